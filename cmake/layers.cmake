@@ -1,0 +1,20 @@
+# layer(NAME [USES layer...] [LIBRARIES target...]): core/NAME as a static library.
+# Each layer publishes only its own folder, through a link, so including a layer that it does not use fails to compile.
+function(layer name)
+  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(published ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${published})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/${name} ${published}/${name} SYMBOLIC)
+
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${published})
+  target_link_libraries(${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
+  if(name STREQUAL "base")
+    target_precompile_headers(base PRIVATE <algorithm> <array> <cmath> <deque> <functional> <map> <memory> <optional>
+                              <set> <span> <string> <vector> <fmt/format.h> <tl/expected.hpp>)
+  else()
+    target_precompile_headers(${name} REUSE_FROM base)
+  endif()
+endfunction()

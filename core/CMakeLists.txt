@@ -1,0 +1,5 @@
+layer(base    USES fmt::fmt LIBRARIES ${SIMDJSON})
+layer(model   USES base)
+layer(decode  USES model)
+layer(host    USES base LIBRARIES PkgConfig::mnl ${CMAKE_DL_LIBS})
+layer(readers USES decode host)

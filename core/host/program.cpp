@@ -1,0 +1,135 @@
+#include "host/program.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <thread>
+
+#include "host/clock.hpp"
+#include "host/descriptor.hpp"
+#include "host/files.hpp"
+
+namespace linkhealth {
+namespace {
+
+struct Pipe {
+    Descriptor reader, writer;
+};
+
+Result<Pipe> make_pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return system_failure("pipe");
+    return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Result<pid_t> spawn(const std::vector<std::string>& arguments, const Descriptor& out, const Descriptor& err) {
+    std::vector<char*> argv;
+    argv.reserve(arguments.size() + 1);
+    for (const auto& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+    argv.push_back(nullptr);
+
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, out.number(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, err.number(), STDERR_FILENO);
+
+    // Host daemons ignore or block signals, and their children would inherit that.
+    sigset_t all;
+    sigset_t none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
+    pid_t child = 0;
+    const int error = posix_spawn(&child, argv[0], &files, &attributes, argv.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    if (error == 0) return child;
+    errno = error;
+    return system_failure(arguments[0]);
+}
+
+Result<ProgramOutput> collect_output(const Descriptor& out, const Descriptor& err, const ProgramLimits& limits) {
+    constexpr int cancel_check_ms = 100;
+    ProgramOutput output;
+    std::array<pollfd, 2> streams{{{out.number(), POLLIN, 0}, {err.number(), POLLIN, 0}}};
+    const std::array texts{&output.out, &output.err};
+    while (streams[0].fd >= 0 || streams[1].fd >= 0) {
+        const int wait_ms = milliseconds_until(limits.deadline_s);
+        if (wait_ms == 0 || (limits.cancelled != nullptr && *limits.cancelled)) {
+            return fail(Error{"gave no answer in time", ETIMEDOUT});
+        }
+        const int slice_ms = limits.cancelled != nullptr ? std::min(wait_ms, cancel_check_ms) : wait_ms;
+        if (poll(streams.data(), streams.size(), slice_ms) <= 0) continue;
+        for (std::size_t i = 0; i < streams.size(); ++i) {
+            if (streams[i].revents != 0 && !read_some(streams[i].fd, *texts[i]).value_or(false)) streams[i].fd = -1;
+        }
+        if (output.out.size() + output.err.size() > limits.max_bytes) {
+            return fail(Error{fmt::format("printed more than the limit of {} KiB", limits.max_bytes >> 10), EFBIG});
+        }
+    }
+    return output;
+}
+
+// A child that has closed its output exits a moment later. One that does not is collected whenever it ends.
+void reap(pid_t child) {
+    constexpr int tries = 50;
+    for (int i = 0; i < tries; ++i) {
+        if (waitpid(child, nullptr, WNOHANG) != 0) return;
+        usleep(400);
+    }
+    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+}
+
+}  // namespace
+
+Result<ProgramOutput> run_program(const std::vector<std::string>& arguments, const ProgramLimits& limits) {
+    auto out = make_pipe();
+    auto err = make_pipe();
+    if (!out || !err) return fail(out ? err.error() : out.error());
+    const auto child = spawn(arguments, out->writer, err->writer);
+    if (!child) return fail(child.error());
+    out->writer = Descriptor();
+    err->writer = Descriptor();
+
+    auto output = collect_output(out->reader, err->reader, limits);
+    if (!output) {
+        if (waitpid(*child, nullptr, WNOHANG) == 0) kill(*child, SIGTERM);
+        output.error().message = fmt::format("{} {}", file_name(arguments[0]), output.error().message);
+    }
+    reap(*child);
+    return output;
+}
+
+std::optional<std::string> find_system_program(std::string_view name) {
+    for (const auto* directory : {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}) {
+        if (auto path = fmt::format("{}/{}", directory, name); is_executable(path)) return path;
+    }
+    return std::nullopt;
+}
+
+std::string own_binary_path() {
+    Dl_info info{};
+    link_map* object = nullptr;
+    dladdr1(reinterpret_cast<void*>(&own_binary_path), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+    const bool is_library = object != nullptr && object->l_name[0] != '\0';
+    return real_path(is_library ? object->l_name : "/proc/self/exe").value_or("");
+}
+
+bool running_as_root() { return getuid() == 0; }
+
+unsigned user_id() { return getuid(); }
+
+}  // namespace linkhealth

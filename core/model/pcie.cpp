@@ -1,0 +1,28 @@
+#include "model/pcie.hpp"
+
+namespace linkhealth {
+namespace {
+
+struct PcieGeneration {
+    double gigatransfers, usable_lane_gbps;
+};
+
+// Usable: 256-byte payloads with 24 bytes of overhead; from Gen6, 16 bytes and 236 of a flit's 256.
+constexpr std::array<PcieGeneration, 7> pcie_generations{
+    {{2.5, 1.83}, {5, 3.66}, {8, 7.2}, {16, 14.4}, {32, 28.8}, {64, 55.5}, {128, 111}}};
+
+}  // namespace
+
+Reading<double> PcieMode::usable_gbps() const {
+    if (!generation || !width || *generation < 1 || *generation > std::ssize(pcie_generations))
+        return Missing::unsupported;
+    return pcie_generations[*generation - 1].usable_lane_gbps * *width;
+}
+
+Reading<int> pcie_generation(double gigatransfers) {
+    const auto* found = std::ranges::find(pcie_generations, gigatransfers, &PcieGeneration::gigatransfers);
+    if (found == pcie_generations.end()) return Missing::malformed;
+    return static_cast<int>(found - pcie_generations.begin()) + 1;
+}
+
+}  // namespace linkhealth

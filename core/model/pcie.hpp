@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/eye.hpp"
+
+namespace linkhealth {
+
+struct PcieMode {
+    Reading<int> generation, width;
+    LH_FIELDS(generation, width)
+    bool empty() const { return !generation && !width; }
+    // What is left for payload after coding and packet headers.
+    Reading<double> usable_gbps() const;
+};
+
+// One link between two PCIe devices.
+struct PcieHop {
+    std::string device, upstream;  // addresses; mlxlink knows neither
+    PcieMode trained, device_best, upstream_best;
+    bool may_be_bypassed = false;  // the uplink of a switch through which the card can reach a GPU directly
+    Eye eye;
+    LH_FIELDS(device, upstream, trained, device_best, upstream_best, may_be_bypassed, eye)
+};
+
+struct Pcie {
+    std::vector<PcieHop> hops;  // from the card up to the root port
+    LH_FIELDS(hops)
+};
+
+Reading<int> pcie_generation(double gigatransfers);
+
+}  // namespace linkhealth

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "model/counters.hpp"
+#include "model/device_kind.hpp"
+#include "model/eye.hpp"
+#include "model/group.hpp"
+#include "model/link.hpp"
+#include "model/module.hpp"
+#include "model/past.hpp"
+
+namespace linkhealth {
+
+// One end of a link, on a NIC, a GPU or an NVSwitch.
+struct Port {
+    DeviceKind kind = DeviceKind::nic;
+    std::string address;  // of the PCI function; with `number`, the port's identity. Empty for saved output
+    int number = 1;
+    std::string label;
+    std::string card;  // Card::address
+    std::string rdma_device, netdev;
+    Protocol protocol = Protocol::unknown;
+    bool saved = false;  // given by --input, hence expected up
+
+    Group<Link> link;  // as the kernel sees it
+    Group<Link> phy;   // as the firmware or driver sees it: adds FEC, modes and the status
+    Group<Module> module;
+    Group<Eye> eye;
+    Group<Counters> errors;    // bit errors and the FEC histogram
+    Group<Counters> counters;  // the kernel's port counters
+    Group<Counters> flow;      // pause, and what may explain it
+    Past past;
+    LH_FIELDS(kind, address, number, label, card, rdma_device, netdev, protocol, saved, link, phy, module, eye, errors,
+              counters, flow, past)
+
+    std::string identity() const;
+    // Both views in one: the kernel's state and speed, which are fresher, with the firmware's detail.
+    Link combined_link() const;
+};
+
+}  // namespace linkhealth

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/reflect.hpp"
+
+namespace linkhealth {
+
+// Text that a site provides, one way or the other.
+struct TextSource {
+    std::string file;
+    std::vector<std::string> command;  // a path and its arguments; no shell
+    LH_FIELDS(file, command)
+    bool empty() const { return file.empty() && command.empty(); }
+};
+
+// The [readers] table of the configuration.
+struct ReaderSettings {
+    std::vector<std::string> disable;
+    std::string mlxlink;                     // empty: search the system's directories
+    bool eye = false;                        // off, since it starts a measurement
+    std::vector<std::string> other_netdevs;  // other vendors' interfaces to watch, with wildcards
+    std::string nvml = "libnvidia-ml.so.1";
+    std::string fabric_manager_log = "/var/log/fabricmanager.log";
+    TextSource nvswitch;  // NMX-T's Prometheus export
+    TextSource scheduler;
+    std::vector<std::string> site;  // shared objects
+    bool fabric = false;            // on for one host of each InfiniBand fabric
+    std::string cabling_plan;
+    double fabric_interval_s = 300;
+    double interval_s = 10;
+    double slow_interval_s = 60;
+    double deadline_s = 30;
+    LH_FIELDS(disable, mlxlink, eye, other_netdevs, interval_s, slow_interval_s, deadline_s, nvml, fabric_manager_log,
+              nvswitch, scheduler, site, fabric, cabling_plan, fabric_interval_s)
+};
+
+}  // namespace linkhealth

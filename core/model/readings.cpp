@@ -1,0 +1,55 @@
+#include "model/readings.hpp"
+
+#include "model/merge.hpp"
+
+namespace linkhealth {
+namespace {
+
+bool same_port(const Port& one, const Port& other) {
+    return one.address == other.address && one.number == other.number &&
+           (!one.address.empty() || one.label == other.label);
+}
+
+}  // namespace
+
+const Card* Readings::card_at(std::string_view address) const {
+    const auto found = std::ranges::find(cards, address, &Card::address);
+    return found == cards.end() ? nullptr : &*found;
+}
+
+const Port* Readings::port_like(const Port& other) const {
+    const auto found = std::ranges::find_if(ports, [&](const Port& port) { return same_port(port, other); });
+    return found == ports.end() ? nullptr : &*found;
+}
+
+void merge(Readings& into, const Readings& from) {
+    for (const Card& card : from.cards) {
+        const auto known = std::ranges::find(into.cards, card.address, &Card::address);
+        if (known == into.cards.end()) {
+            into.cards.push_back(card);
+            continue;
+        }
+        merge_groups(*known, card);
+        if (known->skipped.empty()) known->skipped = card.skipped;
+    }
+    for (const Port& port : from.ports) {
+        const auto known = std::ranges::find_if(into.ports, [&](const Port& ours) { return same_port(ours, port); });
+        if (known == into.ports.end()) {
+            into.ports.push_back(port);
+            continue;
+        }
+        merge_groups(*known, port);
+        if (known->protocol == Protocol::unknown) known->protocol = port.protocol;
+    }
+    merge_groups(into, from);
+    into.events.insert(into.events.end(), from.events.begin(), from.events.end());
+    into.logs.insert(into.logs.end(), from.logs.begin(), from.logs.end());
+}
+
+void stamp(Readings& readings, std::string_view source, double uptime_s) {
+    stamp_groups(readings, source, uptime_s);
+    for (Card& card : readings.cards) stamp_groups(card, source, uptime_s);
+    for (Port& port : readings.ports) stamp_groups(port, source, uptime_s);
+}
+
+}  // namespace linkhealth

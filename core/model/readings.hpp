@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/card.hpp"
+#include "model/event.hpp"
+#include "model/port.hpp"
+
+namespace linkhealth {
+
+// What the site's scheduler says of this node.
+struct NodeState {
+    std::string state, reason, job;
+    bool drained = false;
+    LH_FIELDS(state, reason, job, drained)
+};
+
+// What one reader, or all of them together, found.
+struct Readings {
+    std::vector<Card> cards;
+    std::vector<Port> ports;
+    std::vector<Event> events;
+    std::vector<std::string> logs;  // the logs that were read, so that no event means that nothing happened
+    Group<NodeState> node;
+    LH_FIELDS(cards, ports, events, logs, node)
+
+    const Card* card_at(std::string_view address) const;
+    const Port* port_like(const Port& other) const;
+};
+
+// Adds a less preferred source: a group is taken only where `into` has no value. Of two gaps, the more telling stays.
+void merge(Readings& into, const Readings& from);
+
+// Marks every group that has a value or a gap with its source and time.
+void stamp(Readings& readings, std::string_view source, double uptime_s);
+
+}  // namespace linkhealth

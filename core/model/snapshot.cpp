@@ -1,0 +1,26 @@
+#include "model/snapshot.hpp"
+
+#include "base/json_codec.hpp"
+
+namespace linkhealth {
+
+void write_snapshot(JsonWriter& out, const Snapshot& snapshot) { write_json(out, snapshot); }
+
+std::string encode_snapshot(const Snapshot& snapshot) { return to_json(snapshot) + '\n'; }
+
+Result<Snapshot> decode_snapshot(JsonValue json) {
+    const auto format = json.member("format");
+    if (!format || !format->count() || !json.member("readings")) return fail("not a linkhealth snapshot");
+    if (*format->count() != snapshot_format) {
+        return fail("snapshot format {}, and this version reads format {}", *format->count(), snapshot_format);
+    }
+    return from_json<Snapshot>(json);
+}
+
+Result<Snapshot> decode_snapshot(std::string_view json) {
+    const auto parsed = parse_json(json);
+    if (!parsed) return fail(parsed.error());
+    return decode_snapshot(*parsed);
+}
+
+}  // namespace linkhealth

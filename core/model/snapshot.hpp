@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json_value.hpp"
+#include "base/moment.hpp"
+#include "model/readings.hpp"
+
+namespace linkhealth {
+
+inline constexpr int snapshot_format = 1;
+inline constexpr std::size_t max_snapshot_bytes = std::size_t{32} << 20;
+
+// How one reader last fared on one card, or on the host.
+struct ReaderRun {
+    std::string reader;
+    std::string card;
+    double uptime_s = 0;
+    double duration_s = 0;
+    std::uint64_t failures = 0;  // since boot
+    std::optional<Gap> gap;
+    LH_FIELDS(reader, card, uptime_s, duration_s, failures, gap)
+};
+
+// The monitor's own trouble: an unreadable input, a lost history.
+struct Trouble {
+    std::string subject;
+    Gap gap;
+    bool blinding = true;  // false where a verdict is still sound, and the loss is only worth a note
+    LH_FIELDS(subject, gap, blinding)
+};
+
+struct Silence {
+    std::string match;  // label, netdev or PCI address, with wildcards
+    double until_unix_s = 0;
+    std::string reason;
+    LH_FIELDS(match, until_unix_s, reason)
+};
+
+// All that rules may know. Everything that produces it may be slow or privileged; everything that reads it is pure.
+struct Snapshot {
+    int format = snapshot_format;
+    std::string host;
+    ByName<std::string> labels;   // the site's: rack and the like
+    std::optional<Moment> taken;  // saved tool output has no time
+    bool resident = false;        // its sampler keeps it fresh, so age means trouble
+    Readings readings;
+    std::vector<ReaderRun> readers;
+    std::vector<Trouble> troubles;
+    std::vector<Silence> silences;
+    LH_FIELDS(format, host, labels, taken, resident, readings, readers, troubles, silences)
+};
+
+class JsonWriter;
+void write_snapshot(JsonWriter& out, const Snapshot& snapshot);
+std::string encode_snapshot(const Snapshot& snapshot);
+Result<Snapshot> decode_snapshot(JsonValue json);
+Result<Snapshot> decode_snapshot(std::string_view json);
+
+}  // namespace linkhealth

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/result.hpp"
+#include "model/reader_settings.hpp"
+#include "model/readings.hpp"
+
+namespace linkhealth {
+
+// What a reader remembers on one card, across sweeps and restarts but not reboots: a cursor, a refusal, static pages.
+// Notes are saved together with the events that came with them. Values are printable text.
+using Notes = ByName<std::string>;
+
+struct ReadContext {
+    std::string root;  // put before /sys, /proc, /dev and /var/log; "" on a real host
+    const ReaderSettings& settings;
+    const Readings& known;  // what the more preferred readers of this worker have just read
+    Notes& notes;
+    double uptime_s = 0;
+
+    std::string pci_directory(std::string_view address) const;
+    // Something that refused is left alone for an hour, so that asking again does not flood the kernel log.
+    void back_off(const std::string& what, const Gap& why) const;
+    std::optional<Gap> backing_off(const std::string& what) const;
+};
+
+// One source of readings. It runs in a worker process with a deadline, so it may block, and under the resident sampler
+// it lives from sweep to sweep.
+class Reader {
+public:
+    virtual ~Reader() = default;
+    // `found` arrives with the devices to ask about and nothing read: one card and its ports, or, for a reader of the
+    // whole host, all of them. The reader fills in groups, and returns a gap if it failed as a whole.
+    virtual std::optional<Gap> read(Readings& found, const ReadContext& context) = 0;
+};
+
+// The gap for a failed system call or tool.
+Gap gap_from(const Error& error);
+
+inline constexpr std::string_view enable_service_remedy = "enable linkhealth.service";
+
+}  // namespace linkhealth
