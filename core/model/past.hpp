@@ -14,7 +14,8 @@ struct Correlation {
     int samples = 0;
     double span_s = 0;
     double driver_low = 0, driver_high = 0;
-    LH_FIELDS(effect, driver, strength, samples, span_s, driver_low, driver_high)
+    double effect_high = 0;
+    LH_FIELDS(effect, driver, strength, samples, span_s, driver_low, driver_high, effect_high)
 };
 
 // What the history knows about a link, beside its counter windows.
@@ -38,6 +39,7 @@ inline constexpr std::string_view module_temperature_c = "module_temperature_c";
 inline constexpr std::string_view chip_temperature_c = "chip_temperature_c";
 inline constexpr std::string_view pause_sent_share = "pause_sent_share";
 inline constexpr std::string_view pcie_stall_share = "pcie_stall_share";
+inline constexpr std::string_view host_overruns_per_hour = "host_overruns_per_hour";
 inline std::string rx_power_dbm(std::size_t lane) { return "rx_power_dbm" + std::to_string(lane); }
 }  // namespace trace
 
