@@ -1,0 +1,149 @@
+#include "decode/log/pci_messages.hpp"
+
+#include "base/text.hpp"
+#include "decode/log/take.hpp"
+#include "model/event_kinds.hpp"
+#include "model/pcie.hpp"
+
+// The wordings are those of Linux's drivers/net/ethernet/mellanox/mlx5/core/{events,health}.c and drivers/pci.
+namespace linkhealth {
+namespace {
+
+struct DeviceMessage {
+    std::string_view driver;
+    std::string address;
+    std::string_view text;
+};
+
+// "DRIVER ADDRESS: [function:line:(pid N): ]TEXT". Old mlx5 drivers start at the function.
+std::optional<DeviceMessage> parse_device_message(std::string_view message) {
+    DeviceMessage parsed;
+    auto rest = message;
+    parsed.driver = take_word(rest);
+    parsed.address = take_pci_address(rest);
+    if (!parsed.address.empty()) {
+        take_through(rest, ":");
+        take_blanks(rest);
+    } else if (parsed.driver.starts_with("mlx5_") && parsed.driver.ends_with("(pid")) {
+        parsed.driver = "mlx5_core";
+    } else {
+        return std::nullopt;
+    }
+    if (parsed.address.empty() || before(rest, " ").ends_with("(pid")) take_through(rest, "):");
+    parsed.text = trim(rest);
+    return parsed;
+}
+
+// Two halves of a map of 128 sensors, the high half first. Sensor 0 is the chip and sensor 64 + N is cage N. The rest
+// of the low half is for switches, and bit 63 is no sensor at all.
+void decode_sensor_map(std::string_view map, Sighting& seen, const SightingSink& sink) {
+    const auto cages = take_hex(map);
+    take_blanks(map);
+    const auto internal = take_hex(map);
+    if (!cages || !internal) return;
+    const bool chip = (*internal & 1) != 0;
+    if (chip || *cages == 0) {
+        seen.kind = chip ? event_kind::chip_hot : event_kind::temperature_clear;
+        sink(seen);
+    }
+    seen.kind = event_kind::cage_hot;
+    for (int cage = 0; cage < 64; ++cage) {
+        seen.index = cage;
+        if ((*cages >> cage & 1) != 0) sink(seen);
+    }
+}
+
+bool decode_module_event(std::string_view text, Sighting& seen) {
+    if (!take(text, "Port module event")) return false;
+    const bool is_error = take(text, "[error]");
+    if (take(text, ": module ")) seen.index = take_number(text);
+    take(text, ", ");
+    take(text, "Cable error, ");
+    seen.kind = is_error ? event_kind::module_error : event_kind::module_changed;
+    seen.with(event_detail::reason, text);
+    return true;
+}
+
+// "2.5 GT/s PCIe x4 link"
+void add_pcie_mode(std::string_view text, std::string_view generation_name, std::string_view width_name,
+                   Sighting& seen) {
+    const auto generation = pcie_generation(leading_number(text).value_or(0));
+    if (generation) seen.with(generation_name, *generation);
+    seen.with(width_name, number_after(text, " x"));
+}
+
+bool decode_bandwidth(std::string_view text, Sighting& seen) {
+    if (!contains(text, " Gb/s available PCIe bandwidth")) return false;
+    seen.kind = event_kind::pcie_bandwidth;
+    seen.with(event_detail::gbps, before(text, " "));
+    if (!take_through(text, "limited by ")) return true;
+    add_pcie_mode(before(text, " at "), event_detail::generation, event_detail::width, seen);
+    add_pcie_mode(after(text, " with "), event_detail::best_generation, event_detail::best_width, seen);
+    if (take_through(text, " at ")) seen.with(event_detail::hop, take_pci_address(text));
+    return true;
+}
+
+bool decode_slot_power(std::string_view text, Sighting& seen) {
+    if (!text.starts_with("Detected insufficient power")) return false;
+    seen.kind = event_kind::slot_power_low;
+    seen.with(event_detail::watts, number_after(text, "("));
+    return true;
+}
+
+bool decode_health(std::string_view text, Sighting& seen) {
+    if (take_through(text, "Health issue observed, ")) {
+        seen.kind = event_kind::firmware_error;
+        seen.with(event_detail::reason, before(text, ", severity"));
+        seen.with(event_detail::level, number_after(text, "severity("));
+    } else if (take(text, "synd ")) {
+        const auto syndrome = take_hex(text);
+        // A card that has left the bus reads as all ones.
+        const bool gone = syndrome == 0xff;
+        seen.kind = gone ? event_kind::firmware_stopped : event_kind::firmware_error;
+        seen.with(event_detail::reason, gone ? "the card does not answer on PCIe" : after(text, ": "));
+        seen.with(event_detail::code, syndrome);
+    } else if (contains(text, "health recovery succeeded")) {
+        seen.kind = event_kind::firmware_recovered;
+    } else if (text.starts_with("device's health compromised") || text.starts_with("Fatal error ") ||
+               text.starts_with("PCI slot is unavailable") || contains(text, "health recovery failed") ||
+               contains(text, "health recovery flow aborted")) {
+        seen.kind = event_kind::firmware_stopped;
+        seen.with(event_detail::reason, text);
+    }
+    return !seen.kind.empty();
+}
+
+// The root port's "error received" line tells of the same error, so only the device's own line counts.
+bool decode_aer(const DeviceMessage& message, Sighting& seen) {
+    auto text = message.text;
+    if (!take_through(text, "PCIe Bus Error: severity=")) return false;
+    const auto severity = before(text, ",");
+    const auto uncorrected = contains(severity, "(Fatal)") ? event_severity::fatal : event_severity::nonfatal;
+    seen.kind = event_kind::aer;
+    seen.with(event_detail::severity, severity.starts_with("Correct") ? event_severity::correctable : uncorrected);
+    seen.with(event_detail::driver, message.driver);
+    return true;
+}
+
+}  // namespace
+
+bool is_pci_message(std::string_view message) {
+    const auto parsed = parse_device_message(message);
+    return parsed && (parsed->driver == "mlx5_core" || parsed->driver == "pcieport" || contains(message, "Bus Error"));
+}
+
+void decode_pci_message(std::string_view message, const SightingSink& sink) {
+    const auto parsed = parse_device_message(message);
+    if (!parsed) return;
+    auto text = parsed->text;
+    Sighting seen{.address = parsed->address, .text = text};
+    if (decode_aer(*parsed, seen)) return sink(seen);
+    if (parsed->driver != "mlx5_core") return;
+    if (take(text, "High temperature on sensors with bit set ")) return decode_sensor_map(text, seen, sink);
+    if (decode_module_event(text, seen) || decode_bandwidth(text, seen) || decode_slot_power(text, seen) ||
+        decode_health(text, seen)) {
+        sink(seen);
+    }
+}
+
+}  // namespace linkhealth
