@@ -1,0 +1,76 @@
+#include "firmware.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <map>
+#include <utility>
+
+#include "libc.hpp"
+
+namespace mlxsim {
+namespace {
+
+bool same_version(const struct stat& one, const struct stat& other) {
+    return one.st_ino == other.st_ino && one.st_size == other.st_size && one.st_ctim.tv_sec == other.st_ctim.tv_sec &&
+           one.st_ctim.tv_nsec == other.st_ctim.tv_nsec;
+}
+
+FILE* request_log() {
+    static const char* const path = std::getenv("MLXSIM_LOG");
+    static FILE* const log = path != nullptr ? LIBC(fopen)(path, "ae") : nullptr;
+    return log;
+}
+
+// The dwords of a request, without the zeros at its end.
+void log_request(FILE* log, ConstBytes request) {
+    std::size_t used = request.size() & ~std::size_t{3};
+    while (used > 4 && load_dword(request, used - 4) == 0) used -= 4;
+    for (std::size_t at = 0; at < used; at += 4) std::fprintf(log, at == 0 ? "%08x" : ",%08x", load_dword(request, at));
+}
+
+}  // namespace
+
+Firmware::Firmware(std::string address)
+    : address_(std::move(address)), own_path_(simulated_root() + "/sys/bus/pci/devices/" + address_ + "/mlxsim.regs") {}
+
+void Firmware::refresh() {
+    struct stat now{};
+    const char* path = own_path_.c_str();
+    if (LIBC(stat)(path, &now) != 0) {
+        if (const char* shared = std::getenv("MLXSIM_REGS")) path = shared;
+        LIBC(stat)(path, &now);
+    }
+    if (file_ && same_version(now, parsed_)) return;
+    file_ = parse_register_file(path);
+    parsed_ = now;
+}
+
+const Settings& Firmware::settings() {
+    if (!file_) refresh();
+    return file_->settings;
+}
+
+unsigned Firmware::answer(Method method, unsigned id, Bytes data, const char* via) {
+    if (const std::uint32_t latency_us = settings().latency_us) usleep(latency_us);
+    FILE* log = request_log();
+    if (log == nullptr) return file_->answer(method, id, data);
+
+    constexpr std::array method_names{"query", "WRITE", "icmd"};
+    std::fprintf(log, "%s 0x%04x device=%s via=%s size=%zu request=", method_names[static_cast<std::size_t>(method)],
+                 id, address_.c_str(), via, data.size());
+    log_request(log, data);
+    const unsigned status = file_->answer(method, id, data);
+    std::fprintf(log, " status=%u\n", status);
+    std::fflush(log);
+    return status;
+}
+
+Firmware& firmware_at(const std::string& address) {
+    // Never destroyed: the program may still ask while it exits.
+    static auto& all = *new std::map<std::string, Firmware>;
+    return all.try_emplace(address, address).first->second;
+}
+
+}  // namespace mlxsim
