@@ -1,0 +1,22 @@
+#pragma once
+
+#include "decode/ethtool/replies.hpp"
+#include "model/counters.hpp"
+
+namespace linkhealth::ethtool {
+
+// What the kernel said of one interface. A query that failed leaves its reply blank.
+struct PhyReplies {
+    bool enabled = true;  // administratively up
+    StateReply state;
+    ModesReply modes;
+    FecReply fec;
+};
+
+// `likely_lanes` is another source's width, to choose between the modes that have the link's speed.
+Link link_from(const PhyReplies& replies, Reading<int> likely_lanes);
+
+// Adds the standard FEC statistics to the driver's own bit-error counters, and drops what does not apply to the link.
+void complete_errors(Counters& errors, const FecReply& fec, const Link& link);
+
+}  // namespace linkhealth::ethtool

@@ -1,0 +1,177 @@
+#include "readers/eeprom_reader.hpp"
+
+#include <cerrno>
+
+#include "base/text.hpp"
+#include "decode/eeprom/standard.hpp"
+#include "decode/ethtool/replies.hpp"
+#include "readers/netdev.hpp"
+
+namespace linkhealth {
+namespace {
+
+std::string eeprom_hex(std::string_view bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string hex;
+    for (const unsigned char byte : bytes) hex.append({digits[byte >> 4], digits[byte & 0xfU]});
+    return hex;
+}
+
+// A module's fixed bytes as a note: its fingerprint, then " device.page.offset.length=hex" for each read.
+// A page that the driver cannot reach has no hex, and is not asked for again.
+class KeptPages {
+public:
+    KeptPages(const std::string& note, const std::string& fingerprint)
+        : is_new_(before(note, " ") != fingerprint), text_(is_new_ ? fingerprint : note) {}
+
+    bool is_new() const { return is_new_; }
+
+    std::optional<std::string> find(eeprom::Range range) const {
+        if (!contains(text_, key(range))) return std::nullopt;
+        const std::string_view hex = before(after(text_, key(range)), " ");
+        if (!hex.empty() && hex.size() != 2 * static_cast<std::size_t>(range.length)) return std::nullopt;
+        std::string bytes;
+        for (std::size_t at = 0; at < hex.size(); at += 2) {
+            const auto byte = parse_unsigned(hex.substr(at, 2), 16);
+            if (!byte) return std::nullopt;
+            bytes.push_back(static_cast<char>(*byte));
+        }
+        return bytes;
+    }
+
+    // In front of the others, so that it hides a damaged entry.
+    void keep(eeprom::Range range, std::string_view bytes) {
+        text_.insert(before(text_, " ").size(), key(range) + eeprom_hex(bytes));
+    }
+    const std::string& text() const { return text_; }
+
+private:
+    static std::string key(eeprom::Range range) {
+        return fmt::format(" {:x}.{:x}.{}.{}=", range.device, range.page, range.offset, range.length);
+    }
+
+    bool is_new_;
+    std::string text_;
+};
+
+struct CageVisit {
+    Ethtool& kernel;
+    const std::string& netdev;
+
+    Result<std::string> fetch(eeprom::Range range) const {
+        auto bytes = decode_reply(kernel.get_eeprom(netdev, {range.device, range.page, range.offset, range.length}),
+                                  ethtool::decode_eeprom_bytes);
+        // mlx5 has reported a failed read as success with fewer bytes.
+        if (bytes && bytes->size() != static_cast<std::size_t>(range.length)) {
+            return fail(
+                Error{fmt::format("module EEPROM of {}: {} of {} bytes came back", netdev, bytes->size(), range.length),
+                      EIO});
+        }
+        return bytes;
+    }
+
+    Result<std::string> fetch_once(const eeprom::PlannedRead& read, KeptPages& kept) const {
+        if (auto bytes = kept.find(read.range)) return std::move(*bytes);
+        auto bytes = fetch(read.range);
+        // Some drivers reach only the first page, which still tells much. A page that used to come is a failure.
+        const bool further = read.range.page != 0 || read.range.device != eeprom::main_device;
+        const bool refused = !bytes && (bytes.error().code == EINVAL || bytes.error().code == EOPNOTSUPP);
+        if (refused && further && kept.is_new()) bytes = "";
+        if (bytes && (bytes->empty() || read.content == eeprom::Content::fixed)) kept.keep(read.range, *bytes);
+        return bytes;
+    }
+
+    // A fault in the content, as against the read, is an error without a code.
+    Result<Module> read_module(std::string& note) const {
+        eeprom::Memory memory;
+        const auto header = fetch(eeprom::header);
+        if (!header) return fail(header.error());
+        memory.store(eeprom::header, *header);
+        const auto standard = eeprom::standard_of(memory);
+        if (!standard) return fail(standard.error());
+        const auto fingerprint = fetch((*standard)->fingerprint());
+        if (!fingerprint) return fail(fingerprint.error());
+
+        KeptPages kept(note, eeprom_hex(header->substr(0, 1) + *fingerprint));
+        for (const eeprom::PlannedRead& read : (*standard)->plan) {
+            if (read.wanted && !read.wanted(memory)) continue;
+            const auto bytes = fetch_once(read, kept);
+            if (!bytes) return fail(bytes.error());
+            memory.store(read.range, *bytes);
+        }
+        auto module = eeprom::decode_module(memory);
+        if (module && (*standard)->ready(memory)) note = kept.text();
+        return module;
+    }
+};
+
+Gap eeprom_gap(const Error& error) {
+    if (error.code == 0) return {Missing::malformed, error.message};
+    Gap gap = gap_from(error);
+    if (gap.reason == Missing::denied) gap.detail += " (it needs CAP_NET_ADMIN)";
+    return gap;
+}
+
+class EepromReader final : public Reader {
+public:
+    explicit EepromReader(std::unique_ptr<Ethtool> kernel) : kernel_(std::move(kernel)) {}
+
+    std::optional<Gap> read(Readings& found, const ReadContext& context) override {
+        for (Port& port : found.ports) {
+            if (port.netdev.empty() || port.protocol == Protocol::infiniband) continue;  // IPoIB has no EEPROM call
+            if (const auto netdev = find_netdev(*kernel_, port, found, context)) {
+                read_port(port, context);
+            } else {
+                port.module = netdev.error();
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    void read_port(Port& port, const ReadContext& context) {
+        // mlx5 logs each read of an empty cage and gives no distinct error for it, so the link state is asked first.
+        const auto state = decode_reply(kernel_->get(port.netdev, EthtoolQuery::link_state), ethtool::decode_state);
+        const std::string pages = "eeprom pages of " + port.netdev;
+        const auto empty_cage = [&] {
+            context.notes.erase(pages);
+            port.module = Module{.present = false};
+        };
+        if (state && state->no_cable) return empty_cage();
+
+        // A link that comes up has had a module put in, so a refusal from while it was down no longer holds.
+        const bool up = state && state->carrier.value_or(false);
+        const std::string attempt = fmt::format("eeprom of {} while {}", port.netdev, up ? "up" : "down");
+        if (auto refusal = context.backing_off(attempt)) {
+            port.module = std::move(*refusal);
+            return;
+        }
+
+        const std::string failed_before = "failed " + attempt;
+        auto module = CageVisit{*kernel_, port.netdev}.read_module(context.notes[pages]);
+        if (module) {
+            context.notes.erase(failed_before);
+            port.module = std::move(*module);
+            return;
+        }
+        // The kernel's SFP bus says ENODEV for an empty cage; the interface itself has just answered.
+        if (state && !up && module.error().code == ENODEV) return empty_cage();
+        const Gap gap = eeprom_gap(module.error());
+        port.module = gap;
+        // These two never reach the driver. Any other may be a module caught while starting, and gets a second try.
+        if (gap.reason == Missing::denied || gap.reason == Missing::unsupported) return;
+        if (!context.notes.try_emplace(failed_before, "yes").second) context.back_off(attempt, gap);
+    }
+
+    std::unique_ptr<Ethtool> kernel_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_eeprom_reader() { return make_eeprom_reader_on(make_kernel_ethtool()); }
+
+std::unique_ptr<Reader> make_eeprom_reader_on(std::unique_ptr<Ethtool> kernel) {
+    return std::make_unique<EepromReader>(std::move(kernel));
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "host/ethtool.hpp"
+#include "readers/reader.hpp"
+
+namespace linkhealth {
+
+// Fills Port::phy, Port::errors and Port::flow of ports that have a netdev; on InfiniBand, only the last.
+std::unique_ptr<Reader> make_ethtool_reader();
+std::unique_ptr<Reader> make_ethtool_reader_on(std::unique_ptr<Ethtool> kernel);
+
+}  // namespace linkhealth
