@@ -1,0 +1,71 @@
+#include "readers/firmware_channel.hpp"
+
+#include <cerrno>
+
+#include "host/files.hpp"
+
+namespace linkhealth {
+namespace {
+
+Result<Fwctl> open_fwctl_of(const std::string& address, const ReadContext& context) {
+    const auto nodes = list_directory(context.pci_directory(address) + "/fwctl");
+    if (nodes.empty()) return fail(Error{.code = ENOENT});
+    return Fwctl::open(fmt::format("{}/dev/fwctl/{}", context.root, nodes.front()));
+}
+
+// ENODEV and ENXIO: the node has outlived its device.
+bool means_no_fwctl(const Error& error) {
+    return error.code == ENOENT || error.code == ENOTTY || error.code == ENODEV || error.code == ENXIO;
+}
+
+Gap fwctl_gap(const Error& error, const std::string& address) {
+    if (means_no_fwctl(error)) {
+        return {Missing::unsupported, fmt::format("{} has no fwctl node (fwctl needs Linux 6.15 or later)", address),
+                "load mlx5_fwctl, or install mstflint"};
+    }
+    Gap gap = gap_from(error);
+    if (gap.reason == Missing::unsupported) gap.reason = Missing::failed;
+    return gap;
+}
+
+}  // namespace
+
+Answer FirmwareChannel::ask(RegisterRequest request, const ReadContext& context) {
+    const std::string node_name = "fwctl " + address_;
+    if (!outage_ && !node_) outage_ = context.backing_off(node_name);
+    if (outage_) return unanswered(*outage_);
+    const std::string question = fmt::format("{} of {}", request_name(request), address_);
+    if (const auto refusal = context.backing_off(question)) return unanswered(*refusal);
+
+    auto reply = send(request, context);
+    if (!reply) {
+        node_.reset();
+        outage_ = fwctl_gap(reply.error(), address_);
+        if (!means_no_fwctl(reply.error())) context.back_off(node_name, *outage_);
+        return unanswered(*outage_);
+    }
+    if (reply->status == 0) return Register(std::move(reply->bytes));
+    const Gap refusal{Missing::failed, fmt::format("firmware refused {} with status {:#x}", question, reply->status)};
+    if (reply->is_lasting_refusal()) context.back_off(question, refusal);
+    return unanswered(refusal);
+}
+
+Result<FirmwareReply> FirmwareChannel::send(RegisterRequest request, const ReadContext& context) {
+    if (node_) {
+        auto reply = node_->query(request);
+        // After a driver reload the function has a new node, perhaps under another number.
+        if (reply || reply.error().code != ENODEV) return reply;
+    }
+    auto opened = open_fwctl_of(address_, context);
+    if (!opened) return fail(opened.error());
+    node_ = std::move(*opened);
+    ++connection_;
+    return node_->query(request);
+}
+
+Answer FirmwareChannel::unanswered(const Gap& why) {
+    last_gap_ = why;
+    return why.reason;
+}
+
+}  // namespace linkhealth
