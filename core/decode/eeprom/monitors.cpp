@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 
 namespace linkhealth::eeprom {
 namespace {
@@ -30,8 +31,8 @@ Reading<double> monitor_word(const Memory& memory, Range words, int index, Quant
                              const Calibration& calibration) {
     const unsigned word = memory.number({words.offset + 2 * index, 2, words.page, words.device});
     const double raw = quantity == Quantity::temperature ? double(static_cast<std::int16_t>(word)) : double(word);
-    double count = 0;
-    for (auto term = calibration.rbegin(); term != calibration.rend(); ++term) count = count * raw + *term;
+    const double count = std::accumulate(calibration.rbegin(), calibration.rend(), 0.0,
+                                         [raw](double sum, double term) { return sum * raw + term; });
     if (!std::isfinite(count)) return Missing::malformed;
     // An offset can take the count of a laser that is off below zero.
     return in_units(quantity, quantity == Quantity::bias ? std::max(0.0, count) : count);

@@ -34,7 +34,7 @@ Medium medium(const Memory& memory) {
     if (memory.bit(cable_technology, 2)) return Medium::passive_copper;
     const Medium by_code = extended_compliance(memory.number(extended_code)).medium;
     const bool active_cable = memory.bit(cable_technology, 3);
-    if (by_code != Medium::unknown && !(active_cable && by_code == Medium::passive_copper)) return by_code;
+    if (by_code != Medium::unknown && (!active_cable || by_code != Medium::passive_copper)) return by_code;
     switch (memory.number(connector_type)) {
         case connector::rj45: return Medium::twisted_pair;
         case connector::optical_pigtail: return Medium::active_optical;

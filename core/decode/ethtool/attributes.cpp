@@ -3,15 +3,14 @@
 #include <linux/netlink.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace linkhealth::ethtool {
 namespace {
 
 template <class T>
 T copied_from(std::string_view bytes) {
-    T value;
-    std::memcpy(&value, bytes.data(), sizeof value);
+    T value{};
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
 }
 

@@ -113,7 +113,7 @@ void check_on_veth(std::string (*facts)(), const std::string& expected) {
     }
     waitpid(child, nullptr, 0);
     if (text == "skipped") {
-        WARN("skipped: this user cannot make a network namespace with a veth pair");
+        WARN("skipped: this user cannot make the namespaces or the veth pair");
     } else {
         CHECK(text == expected);
     }
