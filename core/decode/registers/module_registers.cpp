@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "decode/registers/compliance_codes.hpp"
+#include "decode/eeprom/codes.hpp"
 
 namespace linkhealth {
 namespace {
@@ -63,12 +63,14 @@ bool is_linear_copper(const ModuleKind& kind) {
     return kind.form.map != MemoryMap::sfp && is_one_of(kind.technology, {0x0f, 0x12, 0x13, 0x14});
 }
 
+bool is_base_t_module(const ModuleKind& kind) {
+    return kind.form.map == MemoryMap::sfp &&
+           eeprom::extended_compliance(kind.extended_code).medium == Medium::twisted_pair;
+}
+
 Medium active_cable_medium(const ModuleKind& kind) {
     // An SFP's technology byte says only "active".
-    if (kind.form.map == MemoryMap::sfp) {
-        if (is_one_of(kind.extended_code, {0x08, 0x19, 0x30, 0x32})) return Medium::active_copper;
-        return is_one_of(kind.extended_code, {0x01, 0x18, 0x31, 0x33}) ? Medium::active_optical : Medium::unknown;
-    }
+    if (kind.form.map == MemoryMap::sfp) return eeprom::extended_compliance(kind.extended_code).medium;
     // Copper with limiting equalisers restores the signal, as a retimer does.
     if (is_one_of(kind.technology, {0x0c, 0x0d, 0x0e})) return Medium::active_electrical;
     const bool copper = is_linear_copper(kind) || is_one_of(kind.technology, {0x0a, 0x0b});
@@ -78,7 +80,7 @@ Medium active_cable_medium(const ModuleKind& kind) {
 Medium medium_of(const ModuleKind& kind) {
     switch (kind.type) {
         case CableType::active: return active_cable_medium(kind);
-        case CableType::optical:
+        case CableType::optical: return is_base_t_module(kind) ? Medium::twisted_pair : Medium::optical;
         case CableType::co_packaged: return Medium::optical;
         case CableType::copper: return is_linear_copper(kind) ? Medium::active_copper : Medium::passive_copper;
         case CableType::twisted_pair: return Medium::twisted_pair;
@@ -86,26 +88,40 @@ Medium medium_of(const ModuleKind& kind) {
     }
 }
 
-std::string compliance_of(const ModuleKind& kind, Protocol protocol) {
-    if (kind.form.map == MemoryMap::cmis) {
-        constexpr unsigned vcsel_850_nm = 0x00, other_technology = 0x08;
-        CmisFibre fibre = kind.technology == vcsel_850_nm ? CmisFibre::multimode : CmisFibre::single_mode;
-        if (kind.type != CableType::optical || kind.technology == other_technology) fibre = CmisFibre::none;
-        return cmis_compliance(kind.extended_code, kind.basic_code, fibre);
+// For CMIS the two codes are those of the media side and of the host side.
+void add_cmis_compliance(Module& module, const ModuleKind& kind) {
+    constexpr unsigned vcsel_850_nm = 0x00, other_technology = 0x08;
+    if (kind.type != CableType::optical) {
+        eeprom::claim(module, eeprom::copper_host_interface(kind.extended_code).name);
+    } else if (kind.technology == vcsel_850_nm) {
+        eeprom::claim(module, eeprom::multimode_interface(kind.basic_code).name);
+    } else if (kind.technology != other_technology) {
+        eeprom::claim(module, eeprom::single_mode_interface(kind.basic_code).name);
     }
-    // The older codes are Ethernet's, and the FEC that they call for does not bind an InfiniBand link.
-    if (protocol != Protocol::ethernet) return "";
-    if (kind.form.map == MemoryMap::sfp) return sfp_compliance(kind.basic_code, kind.extended_code);
-    return kind.form.map == MemoryMap::qsfp ? qsfp_compliance(kind.basic_code, kind.extended_code) : "";
+}
+
+void add_ethernet_compliance(Module& module, const ModuleKind& kind) {
+    constexpr auto sfp_bits = std::to_array<eeprom::Code>(
+        {{0x10, "10GBASE-SR"}, {0x20, "10GBASE-LR"}, {0x40, "10GBASE-LRM"}, {0x80, "10GBASE-ER"}});
+    constexpr auto qsfp_bits = std::to_array<eeprom::Code>({{0x02, "40GBASE-LR4"},
+                                                            {0x04, "40GBASE-SR4"},
+                                                            {0x08, "40GBASE-CR4"},
+                                                            {0x10, "10GBASE-SR"},
+                                                            {0x20, "10GBASE-LR"},
+                                                            {0x40, "10GBASE-LRM"}});
+    // Before SFF-8636 the extended code's byte meant something else, so a QSFP must say that it is valid.
+    constexpr unsigned extended_is_valid = 0x80;
+    const bool sfp = kind.form.map == MemoryMap::sfp;
+    eeprom::claim_bits(module, sfp ? std::span<const eeprom::Code>(sfp_bits) : qsfp_bits, kind.basic_code);
+    if (sfp || (kind.basic_code & extended_is_valid) != 0)
+        eeprom::claim(module, eeprom::extended_compliance(kind.extended_code).name);
 }
 
 Reading<double> cable_length_m(const Register& page, const ModuleKind& kind) {
     if (kind.type != CableType::active && kind.type != CableType::copper) return Missing::not_applicable;
-    const double metres = kind.form.map == MemoryMap::cmis
-                              ? page.bits(0x0c, 16, 6) * std::pow(10.0, page.bits(0x0c, 22, 2)) / 10
-                              : page.bits(0x0c, 16, 8);
-    if (metres == 0) return Missing::unsupported;
-    return metres;
+    const unsigned length = page.bits(0x0c, 16, 8);
+    if (kind.form.map == MemoryMap::cmis) return eeprom::scaled_length_m(length);
+    return length != 0 ? Reading<double>(length) : Missing::unsupported;
 }
 
 // Lanes come two to a dword, the lower-numbered in the upper half. So do limits, the high one first.
@@ -197,13 +213,16 @@ std::optional<Module> decode_module_page(const Register& page, PowerUnit unit, c
         module.firmware =
             fmt::format("{}.{}.{}", page.bits(0x40, 24, 8), page.bits(0x40, 16, 8), page.bits(0x40, 0, 16));
     }
-    module.compliance = compliance_of(kind, protocol);
     module.length_m = cable_length_m(page, kind);
     // Copper keeps its attenuation in the same bytes of its EEPROM.
     const bool has_laser = module.medium == Medium::optical || module.medium == Medium::active_optical;
-    if (has_laser && page.bits(0x9c, 0, 16) != 0) module.wavelength_nm = page.bits(0x9c, 0, 16);
+    if (has_laser) module.wavelength_nm = eeprom::laser_wavelength_nm(page.bits(0x9c, 0, 16));
 
     const bool cmis = kind.form.map == MemoryMap::cmis;
+    if (cmis) add_cmis_compliance(module, kind);
+    // The older codes are Ethernet's, and the FEC that they call for does not bind an InfiniBand link.
+    if (!cmis && kind.form.map != MemoryMap::none && protocol == Protocol::ethernet)
+        add_ethernet_compliance(module, kind);
     if (cmis && page.bits(0x9c, 29, 3) == cmis_fault_state) module.fault = "a fault state";
     add_monitors(module, page, unit, lanes, cmis ? 1U << page.bits(0xa0, 10, 2) : 1);
     drop_unmeasured(module);

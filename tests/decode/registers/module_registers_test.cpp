@@ -38,7 +38,7 @@ TEST_CASE("a transceiver's readings and alarm limits are in the model's units") 
     CHECK(module.part_number == "SIM-PART-1234567");
     CHECK(module.revision == "A1");
     CHECK(module.firmware == "46.120.261");
-    CHECK(module.compliance == "IB NDR,400G-SR4");
+    CHECK(module.compliance == "400GBASE-SR4");
     CHECK(module.wavelength_nm == 850.0);
     CHECK_FALSE(module.length_m);
     CHECK_FALSE(module.fault.empty());
@@ -79,12 +79,13 @@ TEST_CASE("the medium follows the cable type and each memory map's technology by
     CHECK(module_in(module_page(active_cable, qsfp28, 0xf0000000)).medium == Medium::active_copper);
     CHECK(module_in(module_page(active_cable, sfp, 0x08000100)).medium == Medium::active_optical);
     CHECK(module_in(module_page(active_cable, sfp, 0x08000000)).medium == Medium::unknown);
+    CHECK(module_in(module_page(transceiver, sfp, 0x1600)).medium == Medium::twisted_pair);
 }
 
 TEST_CASE("a copper cable has a length and no monitors") {
     const Module cable = module_in(module_page(copper_cable, qsfp28, 0xa0000b88, 3).dword(0x9c, 0x0709));
     CHECK(cable.length_m == 3.0);
-    CHECK(cable.compliance == "40GBASE-CR4,100GBASE-CR4, 25GBASE-CR CA-25G-L or 50GBASE-CR2");
+    CHECK(cable.compliance == "40GBASE-CR4, 100GBASE-CR4 or 25GBASE-CR CA-25G-L");
     CHECK(cable.temperature_c.empty());
     CHECK_FALSE(cable.wavelength_nm);
     CHECK(module_in(module_page(copper_cable, osfp, 0, 15)).length_m == 1.5);
@@ -92,7 +93,7 @@ TEST_CASE("a copper cable has a length and no monitors") {
 }
 
 TEST_CASE("an extended compliance code counts only where it is valid") {
-    CHECK(module_in(module_page(active_cable, sfp, 0x0100)).compliance == "100G AOC or 25GAUI C2M AOC with FEC");
+    CHECK(module_in(module_page(active_cable, sfp, 0x0100)).compliance == "100G or 25G AOC with FEC");
     CHECK(module_in(module_page(active_cable, qsfp28, 0x0100)).compliance.empty());
     CHECK(module_in(module_page(copper_cable, qsfp28, 0x0b80), PowerUnit::whole_dbm, Protocol::infiniband)
               .compliance.empty());
