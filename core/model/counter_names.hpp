@@ -29,6 +29,7 @@ inline constexpr std::string_view plr_resent = "plr_resent";
 inline std::string lane_errors(int lane) { return fmt::format("lane{}_errors", lane); }
 // Codewords in which FEC corrected this many symbols; a bin that spans a range goes by its low end.
 inline std::string fec_bin(int symbols) { return fmt::format("fec_bin{}", symbols); }
+inline constexpr std::string_view replays = "replays";  // NVLink 3 and 4
 
 // Port::counters.
 inline constexpr std::string_view receive_errors = "receive_errors";

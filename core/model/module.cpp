@@ -10,6 +10,8 @@ void drop_empty_range(Reading<double>& low, Reading<double>& high) {
 void drop_impossible(SensorValues& sensor, double least, double most) {
     drop_empty_range(sensor.limits.low_alarm, sensor.limits.high_alarm);
     drop_empty_range(sensor.limits.low_warning, sensor.limits.high_warning);
+    if (sensor.limits.low_alarm.value_or(least) > most || sensor.limits.high_alarm.value_or(most) < least)
+        sensor.limits = {};
     for (auto& value : sensor.values) {
         if (value && (*value < least || *value > most)) value = Missing::malformed;
     }

@@ -11,7 +11,16 @@ struct PcieGeneration {
 constexpr std::array<PcieGeneration, 7> pcie_generations{
     {{2.5, 1.83}, {5, 3.66}, {8, 7.2}, {16, 14.4}, {32, 28.8}, {64, 55.5}, {128, 111}}};
 
+Reading<int> lesser_end(const Reading<int>& device, const Reading<int>& upstream) {
+    return device && upstream ? std::min(*device, *upstream) : device;
+}
+
 }  // namespace
+
+PcieMode PcieHop::best() const {
+    return {lesser_end(device_best.generation, upstream_best.generation),
+            lesser_end(device_best.width, upstream_best.width)};
+}
 
 Reading<double> PcieMode::usable_gbps() const {
     if (!generation || !width || *generation < 1 || *generation > std::ssize(pcie_generations))

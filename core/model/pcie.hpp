@@ -22,6 +22,9 @@ struct PcieHop {
     bool may_be_bypassed = false;  // the uplink of a switch through which the card can reach a GPU directly
     Eye eye;
     LH_FIELDS(device, upstream, trained, device_best, upstream_best, may_be_bypassed, eye)
+
+    // What both ends can do, as far as they are known.
+    PcieMode best() const;
 };
 
 struct Pcie {

@@ -42,6 +42,7 @@ void merge(Readings& into, const Readings& from) {
         if (known->protocol == Protocol::unknown) known->protocol = port.protocol;
     }
     merge_groups(into, from);
+    into.tools.insert(from.tools.begin(), from.tools.end());
     into.events.insert(into.events.end(), from.events.begin(), from.events.end());
     into.logs.insert(into.logs.end(), from.logs.begin(), from.logs.end());
 }

@@ -5,6 +5,7 @@
 
 #include "model/card.hpp"
 #include "model/event.hpp"
+#include "model/fabric.hpp"
 #include "model/port.hpp"
 
 namespace linkhealth {
@@ -22,8 +23,10 @@ struct Readings {
     std::vector<Port> ports;
     std::vector<Event> events;
     std::vector<std::string> logs;  // the logs that were read, so that no event means that nothing happened
+    ByName<std::string> tools;      // the versions of the programs that were read
     Group<NodeState> node;
-    LH_FIELDS(cards, ports, events, logs, node)
+    Group<Fabric> fabric;
+    LH_FIELDS(cards, ports, events, logs, tools, node, fabric)
 
     const Card* card_at(std::string_view address) const;
     const Port* port_like(const Port& other) const;

@@ -1,0 +1,120 @@
+#include "config/config.hpp"
+
+#include "config/toml_codec.hpp"
+
+namespace linkhealth {
+namespace {
+
+using TomlType = TomlNode::Type;
+
+constexpr auto reader_names =
+    std::to_array<std::string_view>({"sysfs", "hwmon", "eeprom", "registers", "ethtool", "mlxlink", "kmsg", "nvml",
+                                     "fabric_manager", "nvswitch", "scheduler", "site", "fabric"});
+
+LimitRow::Value limit_value(const TomlNode& node) {
+    if (node.type == TomlType::boolean && !node.boolean) return {.given = true};
+    require_toml(node.type == TomlType::number && std::isfinite(node.number), node, "a number, or false for no limit");
+    return {true, node.number};
+}
+
+void read_levels(const TomlNode& node, bool is_setting, LimitRow& row) {
+    if (is_setting) {
+        require_toml(node.type == TomlType::number && node.number >= 0 && node.number < 1e9, node,
+                     "a number, zero or more");
+        row.warning = limit_value(node);
+        return;
+    }
+    require_toml(node.type == TomlType::table, node, "like { warning = 1, critical = 2 }");
+    for (const TomlNode& level : node.children) {
+        if (level.key != "warning" && level.key != "critical") throw unknown_key(level);
+        (level.key == "warning" ? row.warning : row.critical) = limit_value(level);
+    }
+    if (!row.warning.number || !row.critical.number) return;
+    const bool alarms_below = contains(node.key, "_low") || contains(node.key, "_of_siblings");
+    require_toml(
+        alarms_below ? *row.critical.number <= *row.warning.number : *row.critical.number >= *row.warning.number, node,
+        "no stricter at critical than at warning");
+}
+
+// `site_file` is empty for the defaults.
+void read_limit_block(const TomlNode& block, const std::string& site_file, Policy& policy) {
+    require_toml(block.type == TomlType::table, block, "a [[limit]] block");
+    LimitRow common{.source = fmt::format("{}:{}", site_file, block.line), .from_site = !site_file.empty()};
+    std::vector<const TomlNode*> limits;
+    for (const TomlNode& item : block.children) {
+        if (item.key == "source") {
+            std::string given;
+            read_toml(item, given);
+            common.source = common.from_site ? fmt::format("{} ({})", common.source, given) : given;
+        } else if (!read_toml_field(item, common.selector)) {
+            limits.push_back(&item);
+        }
+    }
+    for (const TomlNode* item : limits) {
+        const auto key = policy.keys.find(item->key);
+        if (key == policy.keys.end()) throw unknown_key(*item);
+        read_levels(*item, key->second.is_setting, key->second.rows.emplace_back(common));
+    }
+}
+
+void read_limit_blocks(const TomlNode& blocks, const std::string& site_file, Policy& policy) {
+    if (blocks.type != TomlType::array) return read_limit_block(blocks, site_file, policy);
+    for (const TomlNode& block : blocks.children) read_limit_block(block, site_file, policy);
+}
+
+Policy default_policy() {
+    Policy policy;
+    const TomlNode document = parse_toml(default_policy_toml()).value();
+    for (const TomlNode& section : document.children) {
+        if (section.key == "limit") continue;
+        for (const TomlNode& key : section.children) policy.keys[key.key] = {key.string, section.key == "settings", {}};
+    }
+    read_limit_blocks(*std::ranges::find(document.children, "limit", &TomlNode::key), "", policy);
+    return policy;
+}
+
+void read_readers(const TomlNode& section, ReaderSettings& readers) {
+    read_toml(section, readers);
+    for (const auto& name : readers.disable) {
+        if (std::ranges::find(reader_names, name) != reader_names.end()) continue;
+        throw ConfigMistake(*std::ranges::find(section.children, "disable", &TomlNode::key),
+                            fmt::format("unknown reader \"{}\"; there are: {}", name, fmt::join(reader_names, ", ")));
+    }
+}
+
+void read_site(const TomlNode& document, const std::string& origin, Config& config) {
+    for (const TomlNode& section : document.children) {
+        if (section.key == "readers") {
+            read_readers(section, config.readers);
+        } else if (section.key == "labels") {
+            read_toml(section, config.labels);
+        } else if (section.key == "limit") {
+            read_limit_blocks(section, origin, config.policy);
+        } else if (section.key == "port") {
+            read_toml(section, config.policy.ports);
+            for (std::size_t i = 0; i < config.policy.ports.size(); ++i) {
+                const TomlNode& block = section.type == TomlType::array ? section.children[i] : section;
+                if (config.policy.ports[i].match.empty())
+                    throw ConfigMistake(block, "a [[port]] block needs \"match\"");
+            }
+        } else {
+            throw unknown_key(section);
+        }
+    }
+}
+
+}  // namespace
+
+Result<Config> parse_config(std::string_view toml, const std::string& origin) {
+    Config config{.policy = default_policy()};
+    const auto document = parse_toml(toml);
+    if (!document) return fail("{}: line {}", origin, document.error().message);
+    try {
+        read_site(*document, origin, config);
+    } catch (const ConfigMistake& mistake) {
+        return fail("{}: line {}", origin, mistake.what());
+    }
+    return config;
+}
+
+}  // namespace linkhealth

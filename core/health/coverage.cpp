@@ -1,0 +1,112 @@
+#include "health/coverage.hpp"
+
+#include "model/counter_names.hpp"
+
+namespace linkhealth {
+namespace {
+
+template <class T>
+void count_group(std::vector<Coverage>& all, Family family, const std::string& subject, const Group<T>& group) {
+    if (!group.empty()) count_coverage(all, family, subject, group ? nullptr : &*group.gap);
+}
+
+// A group with a value can still hold nothing that a rule could use.
+void count_if_usable(std::vector<Coverage>& all, Family family, const std::string& subject, bool usable,
+                     std::string_view what) {
+    const Gap unusable{Missing::malformed, fmt::format("no readable {}", what), "check the tool's output by hand"};
+    count_coverage(all, family, subject, usable ? nullptr : &unusable);
+}
+
+bool has_error_ratio(const Counters& errors) {
+    return std::ranges::any_of(std::array{counter::raw_errors, counter::effective_errors, counter::symbol_errors,
+                                          counter::uncorrectable_codewords},
+                               [&](auto name) { return errors.total(name) || errors.device_ratio(name); }) ||
+           errors.total(counter::fec_bin(0));
+}
+
+bool light_is_unreadable(const Module& module) {
+    const auto& light = module.rx_power_dbm.values;
+    return !light.empty() &&
+           std::ranges::all_of(light, [](const auto& lane) { return !lane && lane.reason() == Missing::malformed; });
+}
+
+void count_nic_port(std::vector<Coverage>& all, const PortCase& judged) {
+    const Port& port = judged.port;
+    if (port.link || port.phy) {
+        count_if_usable(all, Family::link, port.label,
+                        judged.link.state || judged.link.status_opcode || judged.link.speed_gbps ||
+                            !judged.link.status_text.empty(),
+                        "link state");
+    } else {
+        count_group(all, Family::link, port.label, port.link.gap ? port.link : port.phy);
+    }
+    if (!judged.may_have_signal() || judged.unused()) return;
+    if (port.errors) {
+        count_if_usable(all, Family::ber, port.label, has_error_ratio(*port.errors), "error counters");
+    } else {
+        count_group(all, Family::ber, port.label,
+                    port.errors.gap || !port.eye ? port.errors : Group<Counters>{Counters{}});
+    }
+    if (port.module) {
+        count_if_usable(all, Family::optics, port.label, !light_is_unreadable(*port.module), "Rx power");
+    } else {
+        count_group(all, Family::optics, port.label, port.module);
+    }
+    if (port.protocol == Protocol::ethernet) count_group(all, Family::pause, port.label, port.flow);
+}
+
+void count_card(std::vector<Coverage>& all, const Card& card) {
+    if (card.gone_s || !card.skipped.empty()) return;
+    if (card.pcie) {
+        const auto known = [](const PcieHop& hop) { return !hop.trained.empty(); };
+        count_if_usable(all, Family::pcie, card.address, std::ranges::any_of(card.pcie->hops, known),
+                        "PCIe speed or width");
+    } else {
+        count_group(all, Family::pcie, card.address, card.pcie);
+    }
+    count_group(all, Family::thermal, card.address, card.temperatures);
+    count_group(all, Family::nvlink, card.address, card.gpu);
+}
+
+}  // namespace
+
+void count_coverage(std::vector<Coverage>& all, Family family, const std::string& subject, const Gap* gap) {
+    if (gap != nullptr && gap->reason == Missing::not_applicable) return;
+    auto coverage = std::ranges::lower_bound(all, family, {}, &Coverage::family);
+    if (coverage == all.end() || coverage->family != family) coverage = all.insert(coverage, {.family = family});
+    if (gap == nullptr) {
+        ++coverage->checked;
+        return;
+    }
+    if (coverage->unchecked.empty() || (gap->worked_before && !coverage->worked_before)) {
+        coverage->reason = gap->detail.empty() ? std::string(name_of(gap->reason)) : gap->detail;
+        coverage->remedy = gap->remedy.empty() ? "run linkhealth doctor" : gap->remedy;
+        coverage->worked_before = gap->worked_before;
+    }
+    coverage->unchecked.push_back(subject);
+}
+
+std::vector<Coverage> coverage_of(const Snapshot& snapshot, std::span<const PortCase> ports,
+                                  std::span<const CardCase> cards) {
+    std::vector<Coverage> all;
+    for (const PortCase& port : ports) {
+        if (port.port.past.gone_s) continue;
+        if (port.port.kind == DeviceKind::nic) {
+            count_nic_port(all, port);
+        } else {
+            count_group(all, Family::nvlink, port.port.label, port.port.link.empty() ? port.port.phy : port.port.link);
+            if (port.port.link.empty() && port.port.phy.empty())
+                count_group(all, Family::nvlink, port.port.label, port.port.errors);
+        }
+    }
+    for (const CardCase& card : cards) count_card(all, card.card);
+    count_group(all, Family::fabric, "fabric", snapshot.readings.fabric);
+    // A reader of the whole host that used to work has no group of its own to show the loss in.
+    for (const ReaderRun& run : snapshot.readers) {
+        if (run.card.empty() && run.gap && run.gap->worked_before)
+            count_coverage(all, Family::monitor, run.reader, &*run.gap);
+    }
+    return all;
+}
+
+}  // namespace linkhealth

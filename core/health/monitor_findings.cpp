@@ -1,0 +1,81 @@
+#include "health/monitor_findings.hpp"
+
+namespace linkhealth {
+namespace {
+
+Finding monitor_finding(std::string subject, const Gap& gap) {
+    const char* code = "monitor.blind";
+    if (gap.reason == Missing::timed_out) code = "monitor.timeout";
+    if (gap.reason == Missing::stale) code = "monitor.stale";
+    return {.code = code,
+            .state = State::unknown,
+            .subject = std::move(subject),
+            .summary = gap.detail,
+            .action = gap.remedy};
+}
+
+std::string monitor_subject(const Snapshot& snapshot) { return snapshot.host.empty() ? "input" : snapshot.host; }
+
+void judge_coverage(const Snapshot& snapshot, const Scope& scope, std::vector<Coverage>& coverage, Findings& findings) {
+    const auto required = [&](Family family) {
+        return std::ranges::find(scope.required, family) != scope.required.end();
+    };
+    const auto down = [](const Port& port) { return port.combined_link().is_down(); };
+    if (!snapshot.taken && std::ranges::none_of(snapshot.readings.ports, down)) {
+        const Gap absent{Missing::unsupported, "not in the input", "give the output that shows it"};
+        for (const Family family : scope.required) {
+            if (std::ranges::count(coverage, family, &Coverage::family) == 0)
+                count_coverage(coverage, family, "input", &absent);
+        }
+    }
+    for (const Coverage& family : coverage) {
+        if (family.unchecked.empty() || !(family.worked_before || required(family.family))) continue;
+        const std::string what = family.family == Family::monitor ? "a reader" : std::string(name_of(family.family));
+        const std::string summary = fmt::format(
+            "{} {} on {}: {}", what, family.worked_before ? "can no longer be checked" : "is required but not checked",
+            fmt::join(family.unchecked, ", "), family.reason);
+        findings.add(monitor_finding(monitor_subject(snapshot), {Missing::failed, summary, family.remedy}));
+    }
+}
+
+Gap nothing_to_judge(const Snapshot& snapshot, const Scope& scope, const std::vector<Coverage>& coverage) {
+    if (!coverage.empty())
+        return {Missing::failed, "nothing could be checked: " + coverage.front().reason, coverage.front().remedy};
+    if (!scope.ports.empty()) {
+        return {Missing::failed, fmt::format("nothing to judge for port {}", fmt::join(scope.ports, ", ")),
+                "see the names in linkhealth show"};
+    }
+    if (!scope.only.empty()) return {Missing::failed, "nothing to judge in the chosen families", "widen --only"};
+    if (!snapshot.taken) return {Missing::failed, "nothing to judge in the input", "save the tool's whole output"};
+    return {Missing::failed, "nothing to judge: no ConnectX port or NVLink found", "check that the driver is loaded"};
+}
+
+}  // namespace
+
+void judge_monitor(const Snapshot& snapshot, const Scope& scope, std::span<const CardCase> cards,
+                   std::vector<Coverage>& coverage, Findings& findings) {
+    for (const Trouble& trouble : snapshot.troubles) {
+        if (trouble.blinding) {
+            findings.add(monitor_finding(trouble.subject, trouble.gap));
+        } else {
+            findings.note(trouble.subject, trouble.gap.detail);
+        }
+    }
+    for (const ReaderRun& run : snapshot.readers) {
+        const bool in_scope = run.card.empty() || std::ranges::any_of(cards, [&](const auto& card) {
+                                  return card.card.address == run.card;
+                              });
+        if (in_scope && run.gap && run.gap->reason == Missing::timed_out) {
+            findings.add(monitor_finding(run.card.empty() ? run.reader : run.card, *run.gap));
+        }
+    }
+    judge_coverage(snapshot, scope, coverage, findings);
+
+    const bool saved_log = !snapshot.taken && !snapshot.readings.logs.empty() && scope.ports.empty();
+    const bool judged_something =
+        saved_log || std::ranges::any_of(coverage, [](const Coverage& family) { return family.checked > 0; });
+    if (!judged_something && findings.all.empty())
+        findings.add(monitor_finding(monitor_subject(snapshot), nothing_to_judge(snapshot, scope, coverage)));
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/finding.hpp"
+#include "model/readings.hpp"
+
+namespace linkhealth {
+
+// What limits are chosen by. A null member matches only rows that do not ask about it.
+struct LimitSubject {
+    const Port* port = nullptr;
+    const Link* link = nullptr;
+    const Card* card = nullptr;
+};
+
+// The conditions of a [[limit]] row. All that are given must hold; within a list, any value.
+struct Selector {
+    std::vector<std::string> match, part_number, compliance;  // with wildcards
+    std::vector<DeviceKind> kind;
+    std::vector<Protocol> protocol;
+    std::vector<Medium> medium;
+    std::vector<Fec> fec;
+    std::vector<double> speed_gbps, lane_gbps;
+    std::vector<int> device_id;
+    std::optional<bool> retransmission;
+    LH_FIELDS(match, part_number, compliance, kind, protocol, medium, fec, speed_gbps, lane_gbps, device_id,
+              retransmission)
+
+    bool selects(const LimitSubject& subject) const;
+};
+
+struct Level {
+    std::optional<double> value;  // none: this level never alarms
+    std::string_view source;      // empty: no row sets it
+    bool from_site = false;
+};
+
+struct Breach {
+    State state;
+    double limit;
+    std::string_view source;
+
+    std::string provenance() const;
+};
+
+struct Limit {
+    Level warning, critical;
+
+    std::optional<Breach> exceeded_by(double value) const;
+    std::optional<Breach> reached_by(double value) const;
+    std::optional<Breach> undercut_by(double value) const;
+    Limit warning_only() const { return {warning.value ? warning : critical, {}}; }
+    Limit critical_only() const { return {{}, critical}; }
+};
+
+// One key of one [[limit]] row. A setting, which is a plain number, is kept as `warning`.
+struct LimitRow {
+    Selector selector;
+    struct Value {
+        bool given = false;
+        std::optional<double> number;  // none for `false`
+    } warning, critical;
+    std::string source;
+    bool from_site = false;
+};
+
+struct LimitKey {
+    std::string meaning;
+    bool is_setting = false;
+    std::vector<LimitRow> rows;  // a later row wins
+};
+
+LH_ENUM(ExpectedState, up, unused)
+
+struct Expectation {
+    std::optional<ExpectedState> state;
+    std::optional<double> speed_gbps;
+    std::optional<int> lanes, pcie_width, pcie_generation;
+    LH_FIELDS(state, speed_gbps, lanes, pcie_width, pcie_generation)
+};
+
+// A [[port]] block.
+struct PortBlock {
+    std::string match;
+    Expectation expect;
+    LH_FIELDS(match, expect)
+};
+
+struct Policy {
+    ByName<LimitKey> keys;
+    std::vector<PortBlock> ports;
+
+    // These throw for a key that schema/policy.toml does not declare, which only a programming error asks for.
+    Limit limit(std::string_view key, const LimitSubject& subject = {}) const;
+    double setting(std::string_view key, const LimitSubject& subject = {}) const;
+    // All matching blocks together; a later one wins.
+    Expectation expectation(const Port& port) const;
+};
+
+// By label, RDMA device, netdev or PCI address, with wildcards.
+bool port_matches(const std::string& pattern, const Port& port);
+
+}  // namespace linkhealth

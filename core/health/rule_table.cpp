@@ -1,0 +1,44 @@
+#include "health/rule.hpp"
+#include "health/rules/nic_rules.hpp"
+
+namespace linkhealth {
+
+// clang-format off
+std::span<const HostRule> host_rules() {
+    static constexpr auto rules = std::to_array<HostRule>({
+        judge_presence,
+    });
+    return rules;
+}
+
+std::span<const CardRule> card_rules() {
+    static constexpr auto rules = std::to_array<CardRule>({
+        {DeviceKind::nic, judge_pcie_link},
+        {DeviceKind::nic, judge_pcie_errors},
+        {DeviceKind::nic, judge_pcie_eye},
+        {DeviceKind::nic, judge_card_temperature},
+    });
+    return rules;
+}
+
+std::span<const PortRule> port_rules() {
+    static constexpr auto rules = std::to_array<PortRule>({
+        {DeviceKind::nic, judge_link_state},
+        {DeviceKind::nic, judge_link_mode},
+        {DeviceKind::nic, judge_flapping},
+        {DeviceKind::nic, judge_ber},
+        {DeviceKind::nic, judge_fec_tail},
+        {DeviceKind::nic, judge_medium},
+        {DeviceKind::nic, judge_eye},
+        {DeviceKind::nic, judge_optics},
+        {DeviceKind::nic, judge_imbalance},
+        {DeviceKind::nic, judge_port_counters},
+        {DeviceKind::nic, judge_pause},
+        {DeviceKind::nic, judge_trends},
+        {DeviceKind::nic, diagnose},
+    });
+    return rules;
+}
+// clang-format on
+
+}  // namespace linkhealth

@@ -1,0 +1,59 @@
+#include "health/rules/nic_rules.hpp"
+
+namespace linkhealth {
+namespace {
+
+// The fastest that both the port and the cable list, at the present width for InfiniBand.
+Reading<double> best_common_speed(const Link& link) {
+    constexpr double proprietary_gbps =
+        56;  // listed by FDR cables, and negotiated only with the same vendor's switches
+    double best = 0;
+    for (const LinkMode& ours : link.enabled_modes) {
+        const auto same = [&](const LinkMode& theirs) {
+            return ours.speed_gbps == theirs.speed_gbps &&
+                   (ours.lanes == theirs.lanes || ours.lanes == 0 || theirs.lanes == 0);
+        };
+        if (ours.speed_gbps != proprietary_gbps && std::ranges::any_of(link.cable_modes, same))
+            best = std::max(best, ours.speed_gbps);
+    }
+    const bool per_lane = link.protocol == Protocol::infiniband || link.protocol == Protocol::nvlink;
+    if (best == 0 || (per_lane && !link.lanes)) return Missing::unsupported;
+    return per_lane ? best * *link.lanes : best;
+}
+
+void judge_speed(const PortCase& port, Findings& findings) {
+    if (!port.link.speed_gbps) return;
+    const auto compare = [&](Reading<double> wanted, std::string_view basis) {
+        if (wanted.value_or(0) <= *port.link.speed_gbps) return;
+        findings.add(
+            port.finding("link.speed", State::warning,
+                         fmt::format("runs at {:g} Gb/s, but {} {:g}", *port.link.speed_gbps, basis, *wanted)));
+    };
+    if (port.expect.speed_gbps) return compare(*port.expect.speed_gbps, "is expected at");
+    compare(port.port.past.best_speed_gbps, "was seen at");
+    compare(best_common_speed(port.link), "port and cable allow");
+}
+
+void judge_width(const PortCase& port, Findings& findings) {
+    if (!port.link.lanes) return;
+    // A link that reaches its speed on fewer, faster lanes has lost nothing.
+    const double speed_wanted = port.expect.speed_gbps.value_or(port.port.past.best_speed_gbps.value_or(0));
+    const bool fast_enough = port.link.speed_gbps.value_or(0) >= speed_wanted;
+    const int wanted = port.expect.lanes.value_or(fast_enough ? 0 : port.port.past.best_lanes.value_or(0));
+    if (*port.link.lanes >= wanted) return;
+    Finding finding = port.finding("link.width", State::warning,
+                                   fmt::format("runs on {} of the {} lanes {}", *port.link.lanes, wanted,
+                                               port.expect.lanes ? "expected" : "seen before"));
+    finding.cause = Cause::lane_fault;
+    findings.add(std::move(finding));
+}
+
+}  // namespace
+
+void judge_link_mode(const PortCase& port, Findings& findings) {
+    if (!port.may_have_signal()) return;
+    judge_width(port, findings);
+    judge_speed(port, findings);
+}
+
+}  // namespace linkhealth

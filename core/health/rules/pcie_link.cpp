@@ -1,0 +1,91 @@
+#include "health/rules/nic_rules.hpp"
+
+namespace linkhealth {
+namespace {
+
+std::string mode_text(const PcieMode& mode) {
+    return fmt::format("Gen{} x{}", mode.generation.value_or(0), mode.width.value_or(0));
+}
+
+std::string hop_text(const PcieHop& hop, bool own_link) {
+    return own_link ? "PCIe link" : fmt::format("upstream PCIe link {} to {}", hop.upstream, hop.device);
+}
+
+// What this card's PCIe link must carry: its fastest port, shared among the halves of a Socket Direct card.
+// Not the sum of its ports, since dual-port cards are oversubscribed by design.
+double needed_gbps(const CardCase& card) {
+    double fastest = 0;
+    for (const PortCase* port : card.ports) {
+        if (port->link.carries_signal()) fastest = std::max(fastest, port->link.speed_gbps.value_or(0));
+    }
+    const auto same_board = [&](const Card& other) {
+        if (!card.card.identity || !other.identity || other.gone_s) return false;
+        const auto shares = [&](auto field) {
+            return !((*other.identity).*field).empty() && (*other.identity).*field == (*card.card.identity).*field;
+        };
+        return shares(&CardIdentity::serial) || shares(&CardIdentity::system_guid);
+    };
+    const auto halves = std::ranges::count_if(card.snapshot.readings.cards, same_board);
+    return fastest / static_cast<double>(std::max<std::ptrdiff_t>(1, halves));
+}
+
+Expectation pcie_expectation(const CardCase& card) {
+    Expectation expect;
+    for (const PortCase* port : card.ports) {
+        if (port->expect.pcie_width) expect.pcie_width = port->expect.pcie_width;
+        if (port->expect.pcie_generation) expect.pcie_generation = port->expect.pcie_generation;
+    }
+    if (card.ports.empty())
+        expect = card.policy.expectation(Port{.address = card.card.address, .label = card.card.address});
+    return expect;
+}
+
+void judge_hop(const CardCase& card, const PcieHop& hop, const Expectation& expect, double needed, Findings& findings) {
+    const bool own_link = hop.device.empty() || &hop == &card.card.pcie->hops.front();
+    const PcieMode best = hop.best();
+    const State when_too_slow = hop.may_be_bypassed ? State::warning : State::critical;
+    const auto report = [&](std::string_view code, const PcieMode& mode, std::string summary) -> Finding {
+        const bool too_slow = mode.usable_gbps().value_or(needed) < needed;
+        if (too_slow)
+            summary += fmt::format("; {} carries {:.0f} of the port's {:g} Gb/s", mode_text(mode), *mode.usable_gbps(),
+                                   needed);
+        Finding finding = card.finding(code, too_slow ? when_too_slow : State::warning, std::move(summary));
+        finding.cause = Cause::slot;
+        if (hop.upstream_best.empty())
+            finding.evidence.emplace_back("the slot's own limits are not known here: it may be smaller by design");
+        for (const PortCase* port : card.ports) finding.evidence.push_back("it serves " + port->port.label);
+        return finding;
+    };
+    const auto judge_training = [&](std::string_view code, std::string_view prefix, const Reading<int>& trained,
+                                    const Reading<int>& possible, std::optional<int> pinned) {
+        const bool is_pinned = own_link && pinned;
+        const int wanted = is_pinned ? *pinned : possible.value_or(0);
+        if (!trained || *trained >= wanted) return;
+        findings.add(report(code, hop.trained,
+                            fmt::format("{} trained to {}{} of {}{}{}", hop_text(hop, own_link), prefix, *trained,
+                                        prefix, wanted, is_pinned ? " expected" : "")));
+    };
+    judge_training("pcie.width", "x", hop.trained.width, best.width, expect.pcie_width);
+    judge_training("pcie.speed", "Gen", hop.trained.generation, best.generation, expect.pcie_generation);
+
+    // A site that pins what this link can do has accepted its size.
+    const PcieMode& by_design = best.usable_gbps() ? best : hop.trained;
+    const bool accepted = own_link && expect.pcie_width && expect.pcie_generation &&
+                          *expect.pcie_width <= by_design.width.value_or(0) &&
+                          *expect.pcie_generation <= by_design.generation.value_or(0);
+    if (accepted || by_design.usable_gbps().value_or(needed) >= needed) return;
+    Finding finding = report("pcie.capacity", by_design, hop_text(hop, own_link) + " is too small by design");
+    finding.action = "move the card to a wider or faster slot";
+    findings.add(std::move(finding));
+}
+
+}  // namespace
+
+void judge_pcie_link(const CardCase& card, Findings& findings) {
+    if (!card.card.pcie) return;
+    const Expectation expect = pcie_expectation(card);
+    const double needed = needed_gbps(card);
+    for (const PcieHop& hop : card.card.pcie->hops) judge_hop(card, hop, expect, needed, findings);
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,61 @@
+#include "base/text.hpp"
+#include "health/rules/nic_rules.hpp"
+
+namespace linkhealth {
+namespace {
+
+void judge_vanished_ports(const HostCase& host, Findings& findings) {
+    std::vector<const Port*> gone;
+    std::set<std::string> gone_cards;
+    bool any_present = false;
+    for (const Port& port : host.snapshot.readings.ports) {
+        if (port.kind != DeviceKind::nic) continue;
+        any_present = any_present || !port.past.gone_s;
+        const PortCase judged(host, port);
+        if (!port.past.gone_s || !judged.expected_up()) continue;
+        if (*port.past.gone_s < judged.setting("missing_grace_seconds")) {
+            findings.note(port.label, "absent just now, as during a driver reload");
+        } else {
+            gone.push_back(&port);
+            gone_cards.insert(port.card);
+        }
+    }
+    const bool all_at_once = !any_present && gone_cards.size() > 1;
+    for (const Port* port : gone) {
+        const std::string absence = duration_text(*port->past.gone_s);
+        Finding finding{.code = "link.missing",
+                        .state = State::critical,
+                        .subject = port->label,
+                        .summary = fmt::format("was up at {}, and has been gone for {}", port->address, absence)};
+        if (all_at_once) {
+            finding.subject = host.snapshot.host;
+            finding.summary = fmt::format("all {} cards have been gone for {}", gone_cards.size(), absence);
+            finding.action = "check that the driver is loaded";
+            finding.evidence = {fmt::format("{} was at {}", port->label, port->address)};
+        }
+        findings.add(std::move(finding));
+    }
+}
+
+void judge_expected_ports(const HostCase& host, Findings& findings) {
+    for (const PortBlock& block : host.policy.ports) {
+        const auto matches = [&](const Port& port) { return port_matches(block.match, port); };
+        if (block.expect.state != ExpectedState::up || std::ranges::any_of(host.snapshot.readings.ports, matches))
+            continue;
+        findings.add({.code = "link.missing",
+                      .state = State::critical,
+                      .subject = block.match,
+                      .summary = "expected up, but this host has no such port"});
+    }
+}
+
+}  // namespace
+
+void judge_presence(const HostCase& host, Findings& findings) {
+    // Saved output shows part of a host, and drivers take a while to load.
+    if (!host.snapshot.taken || host.within_minutes_of_boot("link_up_grace_minutes")) return;
+    judge_vanished_ports(host, findings);
+    judge_expected_ports(host, findings);
+}
+
+}  // namespace linkhealth

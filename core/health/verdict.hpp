@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "health/coverage.hpp"
+
+namespace linkhealth {
+
+// What to judge. Empty lists mean everything, and nothing required.
+struct Scope {
+    std::vector<std::string> ports;  // with wildcards
+    std::vector<Family> only;
+    std::vector<Family> required;
+};
+
+struct PortVerdict {
+    std::string label;
+    State state = State::ok;  // its card's and the monitor's findings count too
+    bool unused = false;
+    LH_FIELDS(label, state, unused)
+
+    std::size_t index = 0;  // in the snapshot's ports
+};
+
+struct Verdict {
+    State state = State::ok;
+    std::vector<Finding> findings;  // the worst first
+    std::vector<Coverage> coverage;
+    std::vector<Finding> silenced;
+    std::vector<std::string> notes;
+    std::vector<PortVerdict> ports;
+    LH_FIELDS(state, findings, coverage, silenced, notes, ports)
+    static constexpr bool writes_all_fields = true;
+};
+
+// The same snapshot, policy and scope always give the same verdict.
+Verdict evaluate(const Snapshot& snapshot, const Policy& policy, const Scope& scope = {});
+
+}  // namespace linkhealth

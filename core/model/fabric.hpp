@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/counters.hpp"
+#include "model/link.hpp"
+
+namespace linkhealth {
+
+// One port of the InfiniBand fabric. Descriptions repeat, so its identity is the GUID and the port's number.
+struct FabricEnd {
+    std::string guid;
+    std::string node;  // its description
+    int port = 0;
+    bool is_switch = false;
+    std::optional<Counters> counters;
+    LH_FIELDS(guid, node, port, is_switch, counters)
+};
+
+struct FabricCable {
+    std::vector<FabricEnd> ends;  // one where the other is unknown, or the port is empty
+    Link link;
+    LH_FIELDS(ends, link)
+};
+
+// A row of the site's cabling plan.
+struct PlannedCable {
+    std::vector<FabricEnd> ends;
+    Reading<double> speed_gbps;
+    Reading<int> lanes;
+    int line = 0;
+    LH_FIELDS(ends, speed_gbps, lanes, line)
+};
+
+// What one scan of the fabric saw.
+struct Fabric {
+    std::vector<FabricCable> cables;
+    std::vector<PlannedCable> plan;
+    int nodes = 0;
+    int ports_checked = 0;
+    bool has_links = false;               // the scan lists cables, so one that it lacks is missing
+    bool has_counters = false;            // the scan read counters, so an end without any has no errors
+    std::vector<std::string> complaints;  // of the tools: nodes that did not answer, and the like
+    LH_FIELDS(cables, plan, nodes, ports_checked, has_links, has_counters, complaints)
+};
+
+}  // namespace linkhealth

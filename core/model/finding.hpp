@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/reflect.hpp"
+
+namespace linkhealth {
+
+// In order of severity, which is not the order of exit codes.
+enum class State { ok, unknown, warning, critical };
+constexpr std::array<std::string_view, 4> enum_names(State) { return {"OK", "UNKNOWN", "WARNING", "CRITICAL"}; }
+constexpr int severity(State state) { return static_cast<int>(state); }
+constexpr int exit_code(State state) { return std::array{0, 3, 1, 2}[severity(state)]; }
+
+// What --only and --require select. `monitor` is the monitor's own trouble, and is never filtered.
+LH_ENUM(Family, link, ber, optics, pcie, thermal, pause, nvlink, fabric, monitor)
+
+LH_ENUM(Cause, unknown, no_cable, no_signal, training_failed, admin_down, no_subnet_manager, lane_fault, path_loss,
+        marginal_channel, module_fault, overheating, fec_config, slot, peer)
+
+struct Finding {
+    std::string code;  // one of finding_catalogue()
+    State state = State::warning;
+    std::string subject;
+    std::vector<int> lanes;
+    std::string summary;  // what was found, against what limit
+    Cause cause = Cause::unknown;
+    std::string action;  // what to do first; the cause's own unless a rule knows better
+    std::vector<std::string> evidence;
+    Family family = Family::monitor;  // the code's own unless a rule sets another
+    LH_FIELDS(code, state, subject, lanes, summary, cause, action, evidence, family)
+    static constexpr bool writes_all_fields = true;
+};
+
+}  // namespace linkhealth

@@ -1,0 +1,169 @@
+#include "model/metric_catalogue.hpp"
+
+namespace linkhealth {
+namespace {
+
+using enum MetricType;
+
+// clang-format off
+constexpr Metric state_metric{"state", integer, "The verdict as an exit code: 0 OK, 1 WARNING, 2 CRITICAL, 3 UNKNOWN"};
+constexpr Metric severity_metric{"severity", integer, "The verdict in order, for max(): 0 OK, 1 UNKNOWN, 2 WARNING, 3 CRITICAL"};
+
+constexpr auto host_metrics = std::to_array<Metric>({
+    state_metric,
+    severity_metric,
+    {"findings", integer, "Findings that are not OK"},
+    {"silenced", integer, "Findings that a silence holds back"},
+    {"ports", integer, "Ports and NVLinks judged"},
+    {"ports_up", integer, "Those that are up"},
+    {"snapshot_age_s", real, "Age of the readings"},
+    {"drained", integer, "1 if the scheduler has drained the node"},
+    {"scheduler_state", model, "The node's state in the scheduler"},
+    {"job", text, "The job on the node"},
+});
+
+constexpr auto port_metrics = std::to_array<Metric>({
+    state_metric,
+    severity_metric,
+    {"up", integer, "1 if the link can carry traffic"},
+    {"unused", integer, "1 if the port is down and not expected up"},
+    {"speed_gbps", real, "Nominal speed of all lanes"},
+    {"lanes", integer, "Active lanes"},
+    {"status_opcode", integer, "The firmware's diagnosis; 0 is none"},
+    {"fec", model, "The FEC in use"},
+    {"ber_window_s", real, "The time that the BERs cover: 12 minutes, or since the last clear until there is a history"},
+    {"raw_ber", real, "Errors before FEC"},
+    {"effective_ber", real, "Errors left after FEC"},
+    {"symbol_ber", real, "Errors left after FEC and retransmission"},
+    {"raw_ber_log10", real, "log10 of raw_ber; -20 for no errors"},
+    {"effective_ber_log10", real, "log10 of effective_ber; -20 for no errors"},
+    {"symbol_ber_log10", real, "log10 of symbol_ber; -20 for no errors"},
+    {"bandwidth_loss", real, "Share of blocks retransmitted, over the BERs' time"},
+    {"rx_power_min_dbm", real, "Received power of the weakest lane in use; -40 is no light"},
+    {"drops_24h", integer, "Link drops seen in the last 24 hours, without those just after boot"},
+    {"drops_worst_hour", integer, "The most of them within any hour"},
+    {"link_downs", counter, "Link drops"},
+    {"recoveries", counter, "Link error recoveries"},
+    {"raw_errors", counter, "Bits that FEC corrected"},
+    {"effective_errors", counter, "Errors left after FEC"},
+    {"symbol_errors", counter, "Errors left after FEC and retransmission"},
+    {"uncorrectable_codewords", counter, "Codewords that FEC could not correct"},
+    {"plr_resent", counter, "Blocks sent again"},
+    {"plr_receive_errors", counter, "Blocks received with errors"},
+    {"replays", counter, "NVLink replays"},
+    {"receive_errors", counter, "Packets received with errors"},
+    {"crc_errors", counter, "Frames or flits with a bad CRC"},
+    {"integrity_errors", counter, "Local link integrity errors"},
+    {"buffer_overruns", counter, "Excessive buffer overruns"},
+    {"remote_physical_errors", counter, "Packets that were marked bad further along"},
+    {"vl15_dropped", counter, "Management packets dropped"},
+    {"transmit_discards", counter, "Packets discarded before sending"},
+    {"transmit_wait", counter, "Ticks spent waiting for credits"},
+    {"transmitted_bytes", counter, "Bytes sent"},
+    {"received_bytes", counter, "Bytes received"},
+    {"receive_discards", counter, "Packets dropped because the port's buffer was full"},
+    {"out_of_buffer", counter, "Packets dropped because the host posted no buffer"},
+    {"pcie_stalls", counter, "Seconds in which PCIe reads or writes stalled"},
+    {"pause_storm_warnings", counter, "Pause storms that the card warned of"},
+    {"pause_storm_errors", counter, "Pause storms that made the card stop pausing"},
+});
+
+constexpr auto lane_metrics = std::to_array<Metric>({
+    {"raw_ber", real, "Errors before FEC"},
+    {"raw_ber_log10", real, "log10 of raw_ber; -20 for no errors"},
+    {"rx_power_dbm", real, "Received power; -40 is no light"},
+    {"tx_power_dbm", real, "Transmitted power; -40 is no light"},
+    {"bias_ma", real, "Laser bias"},
+    {"eye", real, "Eye grade or FOM, on the chip's own scale"},
+});
+
+constexpr auto fec_metrics = std::to_array<Metric>({
+    {"codewords", counter, "Codewords in which FEC corrected this many symbols; left out while zero"},
+});
+
+constexpr auto module_metrics = std::to_array<Metric>({
+    {"temperature_c", real, "Temperature"},
+    {"voltage_v", real, "Supply voltage"},
+    {"length_m", real, "A cable's length"},
+    {"medium", model, "Copper, optical and so on"},
+    {"vendor", model, "Vendor"},
+    {"part_number", model, "Part number"},
+    {"firmware", model, "Firmware version"},
+    {"serial", text, "Serial number"},
+});
+
+constexpr auto pause_metrics = std::to_array<Metric>({
+    {"sent_share", real, "Share of the last 12 minutes spent asking the peer to stop"},
+    {"received_share", real, "Share of the last 12 minutes spent stopped"},
+    {"sent_us", counter, "Microseconds spent asking the peer to stop"},
+    {"received_us", counter, "Microseconds spent stopped"},
+    {"sent_frames", counter, "Pause frames sent"},
+    {"received_frames", counter, "Pause frames received"},
+});
+
+constexpr auto card_metrics = std::to_array<Metric>({
+    state_metric,
+    severity_metric,
+    {"temperature_c", real, "The chip's temperature"},
+    {"pcie_crc_errors", counter, "PCIe CRC errors, as the card counts them"},
+    {"pcie_recoveries", counter, "PCIe link recoveries, as the card counts them"},
+    {"name", model, "Model"},
+    {"part_number", model, "Part number"},
+    {"psid", model, "The firmware's board id"},
+    {"firmware", model, "Firmware version"},
+    {"serial", text, "Serial number"},
+});
+
+constexpr auto pcie_metrics = std::to_array<Metric>({
+    {"generation", integer, "As trained"},
+    {"width", integer, "As trained"},
+    {"best_generation", integer, "The lesser of the two ends' best"},
+    {"best_width", integer, "The lesser of the two ends' best"},
+    {"usable_gbps", real, "What the link can carry as trained"},
+    {"correctable", counter, "Correctable AER errors of both ends"},
+    {"nonfatal", counter, "Non-fatal AER errors of both ends"},
+    {"fatal", counter, "Fatal AER errors of both ends"},
+});
+
+constexpr auto finding_metrics = std::to_array<Metric>({
+    state_metric,
+    severity_metric,
+    {"cause", text, "The likely cause"},
+    {"lanes", text, "The lanes, as a comma list"},
+    {"summary", text, "What was found, against what limit"},
+    {"action", text, "What to do first"},
+});
+
+constexpr auto coverage_metrics = std::to_array<Metric>({
+    {"checked", integer, "Subjects on which this family was checked"},
+    {"unchecked", integer, "Subjects to which it applies but on which it could not be"},
+});
+
+constexpr auto reader_metrics = std::to_array<Metric>({
+    {"working", integer, "1 if its last run gave readings"},
+    {"duration_s", real, "How long its last run took"},
+    {"age_s", real, "Time since its last run"},
+    {"failures", counter, "Failed runs since boot"},
+    {"reason", text, "Why it gave no readings"},
+});
+
+constexpr auto measurements = std::to_array<Measurement>({
+    {"host", "", "", "The host as a whole", host_metrics},
+    {"port", "port kind", "", "A NIC's port or an NVLink; `kind` is nic, gpu or nvswitch", port_metrics},
+    {"lane", "port lane", "lane{}_", "A lane of a port, from 0", lane_metrics},
+    {"fec", "port bin", "fec_bin{}_", "A bin of a port's FEC histogram", fec_metrics},
+    {"module", "port", "module_", "A port's transceiver or cable", module_metrics},
+    {"pause", "port priority", "pause_{}_", "Flow control on one priority, or `global`", pause_metrics},
+    {"card", "card kind", "card_", "A NIC or GPU, by PCI address", card_metrics},
+    {"pcie", "card hop", "pcie{}_", "A PCIe link; hop 0 is the card's own", pcie_metrics},
+    {"finding", "subject code", "finding_{}_", "A finding, for as long as it lasts", finding_metrics},
+    {"coverage", "family", "coverage_", "A family of checks", coverage_metrics},
+    {"reader", "card reader", "reader_{}_", "A reader on one card, or on `host`", reader_metrics},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Measurement> metric_catalogue() { return measurements; }
+
+}  // namespace linkhealth
