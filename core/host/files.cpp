@@ -28,12 +28,18 @@ Result<std::string> read_file(const std::string& path, std::size_t max_bytes) {
 }
 
 Result<std::string> read_attribute(const std::string& path) {
+    auto bytes = read_attribute_bytes(path);
+    if (bytes) *bytes = std::string(trim(*bytes));
+    return bytes;
+}
+
+Result<std::string> read_attribute_bytes(const std::string& path) {
     const auto file = open_path(path, O_RDONLY);
     if (!file) return fail(file.error());
     std::array<char, 4096> page;
     const ssize_t got = read(file->number(), page.data(), page.size());
     if (got < 0) return system_failure(path);
-    return std::string(trim({page.data(), static_cast<std::size_t>(got)}));
+    return std::string(page.data(), got);
 }
 
 std::vector<std::string> list_directory(const std::string& path) {
@@ -49,6 +55,8 @@ std::vector<std::string> list_directory(const std::string& path) {
 }
 
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool is_writable(const std::string& path) { return access(path.c_str(), W_OK) == 0; }
 
 bool is_executable(const std::string& path) { return access(path.c_str(), X_OK) == 0; }
 

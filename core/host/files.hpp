@@ -12,10 +12,13 @@ namespace linkhealth {
 Result<std::string> read_file(const std::string& path, std::size_t max_bytes);
 // A sysfs value, trimmed. One read, since each may be a firmware command and some drivers never reach the end.
 Result<std::string> read_attribute(const std::string& path);
+// The same for a binary one: its first page, as it is.
+Result<std::string> read_attribute_bytes(const std::string& path);
 // Sorted as people would, mlx5_2 before mlx5_10. Empty where there is no such directory.
 std::vector<std::string> list_directory(const std::string& path);
 bool path_exists(const std::string& path);
 bool is_executable(const std::string& path);
+bool is_writable(const std::string& path);
 // The path without links, or nothing if it leads nowhere.
 std::optional<std::string> real_path(const std::string& path);
 // The last part of what a symbolic link points to.

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/module.hpp"
+
+namespace linkhealth {
+
+struct MlxcablesCable {
+    std::string name;
+    Module module;
+    bool whole = false;  // it reaches the last row of the query, or has readings
+};
+
+// The text of `mlxcables`, with or without --DDM, as a terminal showed it. Empty for any other text.
+// The --DDM part is unvalidated: no real output of it is public, so rows are matched by their words.
+std::vector<MlxcablesCable> decode_mlxcables(std::string_view text);
+
+}  // namespace linkhealth

@@ -1,0 +1,106 @@
+#include "decode/mlxlink/mlxlink.hpp"
+
+#include "base/text.hpp"
+#include "decode/mlxlink/sections.hpp"
+
+namespace linkhealth {
+namespace {
+
+using mlxlink::Rows;
+
+bool is_pcie_call(const Rows& call) {
+    return call.find({"linkspeedactive(enabled)", "linkwidthactive(enabled)", "crcerrordllp"}) ||
+           contains(call.last_title, "pcie");
+}
+
+// Whether a call cannot be a further call for the port that `known` describes.
+bool contradicts(const Rows& known, const Rows& call) {
+    for (const auto* key : {"state", "speed", "width", "vendorserialnumber", "firmwareversion", "labelport"}) {
+        if (known.has(key) && call.has(key) && known.text({key}) != call.text({key})) return true;
+    }
+    // The same module, so the same port. Otherwise a section that comes twice may be another port's, and must not hide
+    // it.
+    const bool same_module = !known.text({"vendorserialnumber"}).empty() && call.has("vendorserialnumber");
+    const bool same_name = !call.device.empty() && call.device == known.device;
+    if (same_module || same_name) return false;
+    return std::ranges::any_of(
+        std::array{"rawphysicalerrorsperlane", "effectivephysicalerrors", "rxpowercurrent[dbm]", "statusopcode",
+                   "bin0"},
+        [&](const char* key) { return known.has(key) && call.has(key) && known.text({key}) != call.text({key}); });
+}
+
+struct CallsOfDevice {
+    Rows port;
+    std::vector<Rows> pcie;
+};
+
+std::vector<CallsOfDevice> group_by_device(const std::vector<Rows>& calls) {
+    std::vector<CallsOfDevice> devices;
+    for (const Rows& call : calls) {
+        const auto fits = [&](const CallsOfDevice& device) {
+            const bool same_name =
+                call.device.empty() || device.port.device.empty() || call.device == device.port.device;
+            return same_name && (is_pcie_call(call) || !contradicts(device.port, call));
+        };
+        if (devices.empty() || !fits(devices.back())) devices.emplace_back();
+        CallsOfDevice& device = devices.back();
+        if (device.port.device.empty()) device.port.device = call.device;
+        if (is_pcie_call(call)) device.pcie.push_back(call);
+        // Text without titles can hold both kinds of rows in what looks like one call.
+        if (is_pcie_call(call) && !call.find({"state", "rawphysicalber", "identifier"})) continue;
+        for (const auto& [key, value] : call.values) device.port.values[key] = value;
+    }
+    return devices;
+}
+
+void decode_port_rows(const Rows& rows, Port& port) {
+    port.phy.value = mlxlink::link_of(rows);
+    port.module.value = mlxlink::module_of(rows);
+    port.eye.value = mlxlink::eye_of(rows);
+    port.errors.value = mlxlink::errors_of(rows, port.phy.value.value_or(Link{}));
+    if (!port.phy) return;
+    port.protocol = port.phy->protocol;
+    // The tool prints N/A for every counter unless the port is active. That is no reset, and no blindness.
+    if (port.phy->state && port.phy->state != LinkState::up && !(port.errors && port.errors->since_clear_s)) {
+        port.errors = Gap{Missing::not_applicable, "the port is not active"};
+    }
+}
+
+MlxlinkDevice decode_device(const CallsOfDevice& calls) {
+    MlxlinkDevice device{.name = calls.port.device, .tool_version = calls.port.text({"mftversion", "mstflintversion"})};
+    decode_port_rows(calls.port, device.port);
+    if (auto firmware = calls.port.text({"firmwareversion"}); !firmware.empty())
+        device.card.identity = CardIdentity{.firmware = std::move(firmware)};
+    Pcie pcie;
+    for (const Rows& call : calls.pcie) {
+        if (auto hop = mlxlink::pcie_hop_of(call)) pcie.hops.push_back(std::move(*hop));
+        if (auto errors = mlxlink::pcie_errors_of(call)) device.card.pcie_errors = std::move(*errors);
+    }
+    if (!pcie.hops.empty()) device.card.pcie = std::move(pcie);
+    return device;
+}
+
+}  // namespace
+
+MlxlinkOutput decode_mlxlink(std::string_view text) {
+    auto transcript = mlxlink::read_transcript(text);
+    MlxlinkOutput output{.errors = std::move(transcript.errors), .cut = std::move(transcript.cut)};
+    for (const CallsOfDevice& calls : group_by_device(transcript.calls)) output.devices.push_back(decode_device(calls));
+    return output;
+}
+
+Gap mlxlink_error_gap(std::string_view message) {
+    const std::string detail = "mlxlink failed: " + shortened(printable(message), 200);
+    if (contains_any_case(message, "permission denied") || contains_any_case(message, "not permitted")) {
+        return {Missing::denied, detail, "run mlxlink as root"};
+    }
+    if (contains_any_case(message, "semaphore"))
+        return {Missing::failed, detail, "look for another firmware tool that holds the card"};
+    if (contains_any_case(message, "failed to open")) {
+        return {Missing::failed, detail,
+                "check the device's name; under Secure Boot lockdown mlxlink cannot open any card"};
+    }
+    return {Missing::failed, detail, "check mlxlink's options and version"};
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "decode/mlxlink/rows.hpp"
+#include "model/card.hpp"
+#include "model/port.hpp"
+
+// Each gives nothing where the call has no such rows.
+namespace linkhealth::mlxlink {
+
+std::optional<Link> link_of(const Rows& rows);
+std::optional<Module> module_of(const Rows& rows);
+std::optional<Counters> errors_of(const Rows& rows, const Link& link);
+std::optional<Eye> eye_of(const Rows& rows);
+std::optional<PcieHop> pcie_hop_of(const Rows& rows);
+std::optional<Counters> pcie_errors_of(const Rows& rows);
+
+// From any of the tools' words for a cable: its type, technology and compliance.
+Medium medium_from_words(std::string_view description);
+
+}  // namespace linkhealth::mlxlink

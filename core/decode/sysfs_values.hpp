@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "model/card.hpp"
+#include "model/link.hpp"
+
+namespace linkhealth {
+
+bool is_pci_address(std::string_view text);
+
+// From an RDMA port's `state`, `phys_state` and `rate`: "4: ACTIVE", "5: LinkUp", "400 Gb/sec (4X NDR)".
+Link decode_rdma_port(std::string_view state, std::string_view physical_state, std::string_view rate,
+                      Protocol protocol);
+
+// "16.0 GT/s PCIe" and "16". "Unknown" and width 0 are not measurable.
+PcieMode decode_pcie_mode(std::string_view speed, std::string_view width);
+
+// An aer_dev_* file's total, less advisory non-fatal errors, which say nothing about the link.
+Reading<std::uint64_t> decode_aer_total(std::string_view text);
+
+struct Vpd {
+    std::string name, part_number, serial;
+    bool manages_nvswitch = false;
+    LH_FIELDS(name, part_number, serial, manages_nvswitch)
+};
+
+// PCI Vital Product Data.
+Vpd decode_vpd(std::string_view bytes);
+
+}  // namespace linkhealth

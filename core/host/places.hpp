@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "base/result.hpp"
+
+namespace linkhealth {
+
+// Where a program reads the host, and keeps its state.
+struct Places {
+    std::string root;       // "" for this host
+    std::string state_dir;  // "" for the defaults
+
+    // /var/lib/linkhealth for root, and a private directory for each other user.
+    std::string state_directory() const;
+    // Makes the state directory. A default one is refused if another user could have prepared it.
+    Result<> prepare() const;
+    // Written by single sweeps.
+    std::string own_snapshot() const { return state_directory() + "/snapshot.json"; }
+    // Where the resident sampler that an adapter should rely on publishes.
+    std::string published_snapshot() const;
+    // Where this user's resident sampler publishes.
+    std::string resident_snapshot() const;
+    std::string history() const { return state_directory() + "/history.db"; }
+};
+
+// A directory of this user's for locks, when the state directory cannot be written.
+Result<std::string> private_directory();
+
+}  // namespace linkhealth

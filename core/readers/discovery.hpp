@@ -1,0 +1,23 @@
+#pragma once
+
+#include "decode/sysfs_values.hpp"
+#include "readers/reader.hpp"
+
+namespace linkhealth {
+
+inline constexpr std::size_t max_cards = 128;
+inline constexpr std::size_t max_ports_per_card = 64;
+
+// ConnectX cards, GPUs and NVSwitches, by PCI vendor and class. It asks no driver or firmware, so it cannot hang.
+Result<std::vector<Card>> discover_cards(const std::string& root, const ReaderSettings& settings);
+
+// Adds the ports of `found`'s one card, or says why the card is skipped. It may block, so it runs in the worker.
+void discover_ports(Readings& found, const ReadContext& context);
+
+// Read once a boot, since reading is slow. Empty for users other than root.
+Vpd card_vpd(const Card& card, const ReadContext& context);
+
+// A sysfs value in hex, as `vendor` and `class` are; 0 if unreadable.
+int hex_attribute(const std::string& path);
+
+}  // namespace linkhealth

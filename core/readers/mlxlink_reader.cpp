@@ -1,0 +1,148 @@
+#include "readers/mlxlink_reader.hpp"
+
+#include "base/text.hpp"
+#include "decode/mlxlink/mlxlink.hpp"
+#include "host/files.hpp"
+#include "host/program.hpp"
+#include "model/merge.hpp"
+
+namespace linkhealth {
+namespace {
+
+// The allow-list: mlxlink also clears counters and takes ports down, and accepts abbreviations, so no option
+// ever comes from outside this file.
+enum class MlxlinkQuery { port, port_with_histogram, pcie };
+
+std::vector<std::string> mlxlink_command(const std::string& tool, const std::string& address, int port,
+                                         MlxlinkQuery query, bool eye) {
+    std::vector<std::string> command{tool, "-d", address};
+    if (query == MlxlinkQuery::pcie) {
+        command.insert(command.end(), {"--port_type", "PCIE", "-c", "--json"});
+        return command;
+    }
+    if (port > 1) command.insert(command.end(), {"-p", std::to_string(port)});
+    command.insert(command.end(), {"-m", "-c"});
+    if (eye) command.emplace_back("-e");
+    if (query == MlxlinkQuery::port_with_histogram)
+        command.insert(command.end(), {"--rx_fec_histogram", "--show_histogram"});
+    command.emplace_back("--json");
+    return command;
+}
+
+tl::expected<MlxlinkDevice, Gap> run_mlxlink_once(const std::vector<std::string>& command) {
+    const auto printed = run_program(command);
+    if (!printed) return tl::unexpected(gap_from(printed.error()));
+    // The exit code is 1 whenever one section fails, though the others are sound.
+    MlxlinkOutput output = decode_mlxlink(as_displayed(printed->out + "\n" + printed->err));
+    if (!output.devices.empty() && output.cut.empty()) return std::move(output.devices.front());
+    if (output.errors.empty()) {
+        return tl::unexpected(Gap{Missing::malformed,
+                                  fmt::format("{} printed nothing usable: {}", file_name(command[0]),
+                                              output.cut.empty() ? "no known row" : output.cut),
+                                  fmt::format("run it by hand: {}", fmt::join(command, " "))});
+    }
+    Gap gap = mlxlink_error_gap(fmt::format("{}", fmt::join(output.errors, "; ")));
+    if (gap.reason == Missing::denied) gap.remedy = enable_service_remedy;
+    return tl::unexpected(std::move(gap));
+}
+
+tl::expected<MlxlinkDevice, Gap> run_mlxlink(const std::vector<std::string>& command) {
+    auto device = run_mlxlink_once(command);
+    const bool busy = !device && contains_any_case(device.error().detail, "semaphore");
+    return busy ? run_mlxlink_once(command) : device;
+}
+
+std::optional<std::string> find_mlxlink(const ReaderSettings& settings) {
+    if (contains(settings.mlxlink, "/"))
+        return is_executable(settings.mlxlink) ? std::optional(settings.mlxlink) : std::nullopt;
+    if (!settings.mlxlink.empty()) return find_system_program(settings.mlxlink);
+    const auto mlxlink = find_system_program("mlxlink");
+    return mlxlink ? mlxlink : find_system_program("mstlink");
+}
+
+bool needs_mlxlink(const Port& port, const Readings& found, const ReadContext& context) {
+    constexpr int most_cages = 2;
+    const Port* known = context.known.port_like(port);
+    if (known == nullptr) return true;
+    const bool down = known->combined_link().is_down();
+    // A multi-plane card has a dozen ports, most of them idle, and each call takes most of a second.
+    if (down && std::ranges::count(found.ports, port.address, &Port::address) > most_cages) return false;
+    return !known->phy || !known->module || (!down && (!known->errors || context.settings.eye));
+}
+
+class MlxlinkReader : public Reader {
+public:
+    std::optional<Gap> read(Readings& found, const ReadContext& context) override {
+        Card& card = found.cards.front();
+        if (card.vendor_id != mellanox_vendor_id) return Gap{Missing::not_applicable, "not a ConnectX card"};
+        const auto tool = find_mlxlink(context.settings);
+        std::optional<Gap> failure;
+        bool answered = false;
+        bool needed = false;
+        for (Port& port : found.ports) {
+            if (!needs_mlxlink(port, found, context)) continue;
+            needed = true;
+            const auto device =
+                tool ? ask_about_port(*tool, port, context) : tl::unexpected(not_installed(context.settings));
+            if (device) {
+                answered = true;
+                take_port(*device, port);
+                found.tools["mlxlink"] = device->tool_version;
+            } else {
+                failure = device.error();
+                port.phy = *failure;
+                port.module = *failure;
+                port.errors = *failure;
+            }
+        }
+        const Card* known = context.known.card_at(card.address);
+        if (answered && (known == nullptr || !known->pcie_errors)) {
+            if (const auto device = run_mlxlink(mlxlink_command(*tool, card.address, 1, MlxlinkQuery::pcie, false))) {
+                card.pcie = device->card.pcie;
+                card.pcie_errors = device->card.pcie_errors;
+            }
+        }
+        return needed ? failure : Gap{Missing::not_applicable, "not needed: other readers cover this card"};
+    }
+
+private:
+    static Gap not_installed(const ReaderSettings& settings) {
+        if (settings.mlxlink.empty())
+            return {Missing::unsupported, "neither mlxlink nor mstlink is installed", "install mstflint"};
+        return {Missing::failed, settings.mlxlink + " cannot be run", "correct readers.mlxlink in the configuration"};
+    }
+
+    static tl::expected<MlxlinkDevice, Gap> ask_about_port(const std::string& tool, const Port& port,
+                                                           const ReadContext& context) {
+        const auto ask = [&](MlxlinkQuery query) {
+            return run_mlxlink(mlxlink_command(tool, port.address.empty() ? port.rdma_device : port.address,
+                                               port.number, query, context.settings.eye));
+        };
+        // Before version 4.17 the histogram's option fails the whole call.
+        const std::string too_old = "no histogram in " + tool;
+        if (context.notes.contains(too_old)) return ask(MlxlinkQuery::port);
+        auto device = ask(MlxlinkQuery::port_with_histogram);
+        const auto complains_of = [&](std::string_view words) {
+            return contains_any_case(device.error().detail, words);
+        };
+        if (device || !(complains_of("parse arguments") || complains_of("option") || complains_of("histogram")))
+            return device;
+        device = ask(MlxlinkQuery::port);
+        if (device) context.notes[too_old] = "yes";
+        return device;
+    }
+
+    static void take_port(const MlxlinkDevice& device, Port& port) {
+        merge_groups(port, device.port);
+        const Gap absent{Missing::unsupported, "mlxlink printed no such section",
+                         "update the card's firmware and mstflint"};
+        if (port.module.empty()) port.module = absent;
+        if (port.errors.empty()) port.errors = absent;
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_mlxlink_reader() { return std::make_unique<MlxlinkReader>(); }
+
+}  // namespace linkhealth

@@ -1,0 +1,129 @@
+#include "base/json_codec.hpp"
+#include "host/files.hpp"
+#include "readers/discovery.hpp"
+
+namespace linkhealth {
+namespace {
+
+struct Netdev {
+    std::string name;
+    int port_number;
+    Protocol protocol;
+};
+
+// In switchdev mode a function also has a netdev for each virtual function, named like "pf0vf3". Uplinks are "p0".
+bool is_representor(std::string_view port_name) { return contains(port_name, "pf") || contains(port_name, "vf"); }
+
+struct Netdevs {
+    std::vector<Netdev> uplinks;
+    bool has_representors = false;
+};
+
+Netdevs netdevs_of(const std::string& function_directory) {
+    constexpr std::string_view infiniband_type = "32";  // ARPHRD_INFINIBAND
+    Netdevs netdevs;
+    for (const auto& name : list_directory(function_directory + "/net")) {
+        const auto attribute = [&](std::string_view file) {
+            return read_attribute(fmt::format("{}/net/{}/{}", function_directory, name, file)).value_or("");
+        };
+        if (is_representor(attribute("phys_port_name"))) {
+            netdevs.has_representors = true;
+            continue;
+        }
+        const int number = static_cast<int>(parse_unsigned(attribute("dev_port")).value_or(0) & 0xff) + 1;
+        netdevs.uplinks.push_back(
+            {name, number, attribute("type") == infiniband_type ? Protocol::infiniband : Protocol::ethernet});
+    }
+    return netdevs;
+}
+
+std::vector<Port> rdma_ports(const std::string& root, const std::string& device) {
+    std::vector<Port> ports;
+    const std::string directory = fmt::format("{}/sys/class/infiniband/{}/ports/", root, device);
+    for (const auto& name : list_directory(directory)) {
+        const auto number = parse_unsigned(name);
+        if (!number || *number > 0xffff) continue;
+        const bool ethernet = read_attribute(directory + name + "/link_layer") == "Ethernet";
+        ports.push_back({.number = static_cast<int>(*number),
+                         .label = printable(fmt::format("{}:{}", device, *number)),
+                         .rdma_device = device,
+                         .protocol = ethernet ? Protocol::ethernet : Protocol::infiniband});
+    }
+    return ports;
+}
+
+void attach_netdevs(const std::string& root, const Netdevs& netdevs, std::vector<Port>& ports) {
+    for (Port& port : ports) {
+        // RoCE names its netdev outright; dev_port is 0 on all the planes of a multi-plane card.
+        const auto named = ports.size() == 1
+                               ? ""
+                               : read_attribute(fmt::format("{}/sys/class/infiniband/{}/ports/{}/gid_attrs/ndevs/0",
+                                                            root, port.rdma_device, port.number))
+                                     .value_or("");
+        auto netdev = std::ranges::find(netdevs.uplinks, named, &Netdev::name);
+        if (netdev == netdevs.uplinks.end())
+            netdev = std::ranges::find(netdevs.uplinks, port.number, &Netdev::port_number);
+        if (netdev == netdevs.uplinks.end() && ports.size() == 1) netdev = netdevs.uplinks.begin();
+        if (netdev != netdevs.uplinks.end()) port.netdev = netdev->name;
+    }
+    if (netdevs.has_representors)
+        std::erase_if(ports, [](const Port& port) { return port.number > 1 && port.netdev.empty(); });
+}
+
+std::vector<Port> ports_of_function(const std::string& function, const Card& card, const ReadContext& context) {
+    const std::string directory = context.pci_directory(function);
+    const Netdevs netdevs = netdevs_of(directory);
+    const auto rdma_devices =
+        card.vendor_id == mellanox_vendor_id ? list_directory(directory + "/infiniband") : std::vector<std::string>{};
+    auto ports = rdma_devices.empty() ? std::vector<Port>{} : rdma_ports(context.root, rdma_devices.front());
+    if (!ports.empty()) {
+        attach_netdevs(context.root, netdevs, ports);
+        return ports;
+    }
+    for (const Netdev& netdev : netdevs.uplinks) {
+        const bool wanted = card.vendor_id == mellanox_vendor_id ||
+                            std::ranges::any_of(context.settings.other_netdevs, [&](const auto& pattern) {
+                                return matches_glob(pattern, netdev.name);
+                            });
+        if (!wanted || std::ranges::count(ports, netdev.port_number, &Port::number) > 0) continue;
+        ports.push_back({.number = netdev.port_number,
+                         .label = printable(netdev.name),
+                         .netdev = netdev.name,
+                         .protocol = netdev.protocol});
+    }
+    return ports;
+}
+
+}  // namespace
+
+Vpd card_vpd(const Card& card, const ReadContext& context) {
+    auto& note = context.notes["vpd"];
+    if (note.empty())
+        note = to_json(decode_vpd(read_attribute_bytes(context.pci_directory(card.address) + "/vpd").value_or("")));
+    return from_json<Vpd>(note).value_or(Vpd{});
+}
+
+void discover_ports(Readings& found, const ReadContext& context) {
+    Card& card = found.cards.front();
+    if (card_vpd(card, context).manages_nvswitch) {
+        card.skipped = "it manages NVSwitches, and reading its counters floods the kernel log";
+        return;
+    }
+    if (card.functions.empty()) found.ports = rdma_ports(context.root, card.address);
+    for (const auto& function : card.functions) {
+        for (Port& port : ports_of_function(function, card, context)) {
+            port.address = function;
+            found.ports.push_back(std::move(port));
+        }
+    }
+    for (Port& port : found.ports) port.card = card.address;
+    if (found.ports.size() > max_ports_per_card) {
+        card.skipped = fmt::format("it has {} ports, and the limit is {}", found.ports.size(), max_ports_per_card);
+        found.ports.clear();
+    } else if (found.ports.empty()) {
+        card.skipped = card.driver.empty() ? "no driver is bound to it"
+                                           : fmt::format("its driver, {}, shows no port", printable(card.driver));
+    }
+}
+
+}  // namespace linkhealth

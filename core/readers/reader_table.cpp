@@ -1,0 +1,43 @@
+#include "readers/reader_table.hpp"
+
+#include "base/text.hpp"
+#include "readers/eeprom_reader.hpp"
+#include "readers/ethtool_reader.hpp"
+#include "readers/mlxlink_reader.hpp"
+#include "readers/register_reader.hpp"
+#include "readers/sysfs_reader.hpp"
+
+namespace linkhealth {
+
+std::span<const ReaderEntry> reader_table() {
+    // clang-format off
+    static constexpr auto table = std::to_array<ReaderEntry>({
+        {"sysfs", Reach::card, Pace::cheap, "link counters pcie aer", make_sysfs_reader},
+        {"hwmon", Reach::card, Pace::cheap, "temperatures", make_hwmon_reader},
+        {"eeprom", Reach::card, Pace::slow, "module", make_eeprom_reader},
+        {"registers", Reach::card, Pace::cheap, "phy module errors", make_register_reader},
+        {"ethtool", Reach::card, Pace::cheap, "flow", make_ethtool_reader},
+        {"mlxlink", Reach::card, Pace::slow, "phy module errors", make_mlxlink_reader},
+    });
+    // clang-format on
+    return table;
+}
+
+double ReaderEntry::interval_s(const ReaderSettings& settings) const {
+    if (pace == Pace::cheap) return settings.interval_s;
+    return pace == Pace::slow ? settings.slow_interval_s : settings.fabric_interval_s;
+}
+
+void ReaderEntry::decline(Readings& readings, const Gap& gap) const {
+    const auto names = words(groups);
+    const auto mark = [&](std::string_view group_name, auto& group) {
+        if (std::ranges::find(names, group_name) != names.end()) group = gap;
+    };
+    for_each_group(readings, mark);
+    for (Card& card : readings.cards) {
+        if (card.kind == (reach == Reach::card ? DeviceKind::nic : DeviceKind::gpu)) for_each_group(card, mark);
+    }
+    for (Port& port : readings.ports) for_each_group(port, mark);
+}
+
+}  // namespace linkhealth
