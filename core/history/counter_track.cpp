@@ -1,0 +1,163 @@
+#include "history/counter_track.hpp"
+
+#include "model/counter_names.hpp"
+
+namespace linkhealth {
+namespace {
+
+constexpr std::size_t max_tracked_counters = 128;
+constexpr std::size_t max_timed_drops = 256;
+
+// Moves the baseline to `now`, and gives the growth. A decrease is a clear, a wrap or a reloaded driver: never errors.
+std::uint64_t advance_baseline(CounterTrack::Baseline& baseline, std::uint64_t now) {
+    constexpr std::uint64_t unlikely_to_regain = 10;
+    const auto before = baseline.value;
+    // A failed firmware read shows zeros once. Coming back from that is no growth.
+    const bool regained = baseline.before_zero >= unlikely_to_regain && now >= baseline.before_zero;
+    const std::uint64_t from = regained ? baseline.before_zero : before.value_or(now);
+    baseline.before_zero = now == 0 ? before.value_or(0) : 0;
+    baseline.value = now;
+    return now > from ? now - from : 0;
+}
+
+void add_growth(GrowthRow& row, const CounterTrack::Step& step) {
+    row.seen_s += step.seconds;
+    for (std::size_t i = 0; i < step.growth.size(); ++i) {
+        if (step.growth[i] == 0) continue;
+        if (row.growth.size() <= i) row.growth.resize(i + 1);
+        row.growth[i] += step.growth[i];
+    }
+}
+
+struct Sums {
+    double seen_s = 0;
+    std::vector<Growth> growth;
+};
+
+// Sums the rows that lie mostly within `span_s` before `end_s`, and the latest one however long it is.
+Sums sum_rows(const std::deque<GrowthRow>& rows, std::size_t count, double end_s, double span_s, std::size_t counters) {
+    Sums sums{0, std::vector<Growth>(counters)};
+    for (std::size_t at = count; at-- > 0;) {
+        const GrowthRow& row = rows[at];
+        const double anchor_s = at + 1 == count ? row.end_s : (row.start_s + row.end_s) / 2;
+        if (anchor_s <= end_s - span_s) break;
+        sums.seen_s += row.seen_s;
+        for (std::size_t i = 0; i < std::min(row.growth.size(), counters); ++i) {
+            sums.growth[i].count += row.growth[i];
+            sums.growth[i].polls += row.growth[i] > 0 ? 1 : 0;
+        }
+    }
+    return sums;
+}
+
+// Each counter's worst short window that ended within the quiet time, against the longest time that any of them saw.
+Sums worst_short_window(const std::deque<GrowthRow>& rows, double now_s, double quiet_s, std::size_t counters) {
+    Sums worst{0, std::vector<Growth>(counters)};
+    const double earliest_end_s = now_s - std::min(quiet_s, longest_hold_s);
+    for (std::size_t count = rows.size(); count > 0 && rows[count - 1].end_s >= earliest_end_s; --count) {
+        const Sums window = sum_rows(rows, count, rows[count - 1].end_s, short_window_s, counters);
+        worst.seen_s = std::max(worst.seen_s, window.seen_s);
+        for (std::size_t i = 0; i < counters; ++i) {
+            if (window.growth[i].count > worst.growth[i].count) worst.growth[i] = window.growth[i];
+        }
+    }
+    return worst;
+}
+
+bool was_cleared(Reading<double> since_before, Reading<double> since_now, double elapsed_s) {
+    constexpr double resolution_s = 7;  // mlxlink prints tenths of a minute
+    return since_before && since_now && since_now != since_before &&
+           (*since_now < *since_before || *since_now + resolution_s < elapsed_s);
+}
+
+}  // namespace
+
+std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& group, const TrackContext& context) {
+    const double now_s = context.boot_s + group.uptime_s;
+    const bool same_boot = boot_id == context.boot_id;
+    if (same_boot && source == group.source && now_s <= read_s) return std::nullopt;
+    const double start_s = read_s;
+    const bool comparable =
+        same_boot && source == group.source && !was_cleared(since_clear_s, group->since_clear_s, now_s - start_s);
+    if (!comparable) {
+        for (Baseline& baseline : baselines) baseline = {.grew_s = baseline.grew_s};
+    }
+    const bool was_up = std::exchange(link_was_up, context.link_up);
+    source = group.source;
+    boot_id = context.boot_id;
+    read_s = now_s;
+    since_clear_s = group->since_clear_s;
+
+    Step step{now_s - start_s, {}};
+    for (const auto& [name, total] : group->totals) {
+        // All ones is what a card that has left the bus reads as.
+        if (!total || *total == ~std::uint64_t{0} || names.size() >= max_tracked_counters) continue;
+        const std::size_t position = position_of(names, name);
+        baselines.resize(names.size());
+        step.growth.resize(names.size());
+        step.growth[position] = advance_baseline(baselines[position], *total);
+    }
+
+    const bool in_grace = (start_s + now_s) / 2 - context.boot_s < context.boot_grace_s;
+    const auto dropped =
+        static_cast<std::uint64_t>(std::round(rate(step, counter::link_downs).value_or(0) * step.seconds));
+    if (dropped > 0 && !in_grace) {
+        if (drops.size() == max_timed_drops) drops.erase(drops.begin());
+        drops.push_back({start_s, now_s, dropped});
+    }
+    if (comparable) observed_s += step.seconds;
+    if (context.restarts_with_link && (!same_boot || dropped > 0 || !context.link_up || !was_up)) {
+        minutes.rows.clear();
+        quarters.rows.clear();
+        return std::nullopt;
+    }
+    if (!comparable || (in_grace && !context.counts_in_grace)) return std::nullopt;
+
+    for (std::size_t i = 0; i < step.growth.size(); ++i) {
+        if (step.growth[i] > 0) baselines[i].grew_s = now_s;
+    }
+    add_growth(minutes.row_for(start_s, now_s), step);
+    add_growth(quarters.row_for(start_s, now_s), step);
+    return step;
+}
+
+void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
+    minutes.expire(now_s);
+    quarters.expire(now_s);
+    std::erase_if(drops, [&](const TimedDrop& drop) { return drop.end_s < now_s - day_s; });
+    baselines.resize(names.size());
+
+    const auto window_of = [&](const Sums& sums, double span_s, double most_idle_s) {
+        Window window{span_s, std::round(sums.seen_s * 100) / 100, {}};
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            const double idle_s = std::round(now_s - baselines[i].grew_s);
+            if (sums.growth[i].count > 0 && idle_s <= most_idle_s)
+                window.growth[names[i]] = {sums.growth[i].count, sums.growth[i].polls, idle_s};
+        }
+        return window;
+    };
+    counters.windows.clear();
+    for (const double span_s : {short_window_s, hour_s, long_window_s, day_s}) {
+        const auto& rows = span_s == day_s ? quarters.rows : minutes.rows;
+        counters.windows.push_back(
+            window_of(sum_rows(rows, rows.size(), now_s, span_s, names.size()), span_s, INFINITY));
+    }
+    Window worst = window_of(worst_short_window(minutes.rows, now_s, quiet_s, names.size()), short_window_s, quiet_s);
+    counters.worst = worst.growth.empty() || worst.seen_s <= 0 ? std::nullopt : std::optional(std::move(worst));
+
+    counters.drops.clear();
+    for (const TimedDrop& drop : drops)
+        counters.drops.push_back({std::round(now_s - drop.end_s), std::round(drop.end_s - drop.start_s), drop.count});
+    counters.totals_superseded = totals_disowned || observed_s >= long_window_s;
+}
+
+void CounterTrack::start_over() { *this = CounterTrack{.totals_disowned = true}; }
+
+Reading<double> CounterTrack::rate(const std::optional<Step>& step, std::string_view counter) const {
+    const auto position = static_cast<std::size_t>(std::ranges::find(names, counter) - names.begin());
+    if (!step || step->seconds <= 0 || position >= step->growth.size() || !baselines[position].value)
+        return Missing::unsupported;
+    return static_cast<double>(step->growth[position]) / step->seconds;
+}
+
+}  // namespace linkhealth

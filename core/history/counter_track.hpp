@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+
+#include "history/timeline.hpp"
+#include "model/counters.hpp"
+#include "model/group.hpp"
+
+namespace linkhealth {
+
+inline constexpr double longest_hold_s = long_window_s;
+
+struct GrowthRow {
+    double start_s = 0, end_s = 0;
+    double seen_s = 0;
+    std::vector<std::uint64_t> growth;  // by position; missing at the end is zero
+    LH_FIELDS(start_s, end_s, seen_s, growth)
+};
+
+// When and how a group of counters was read.
+struct TrackContext {
+    std::string_view boot_id;
+    double boot_s = 0;  // the history's time at which this boot began
+    double boot_grace_s = 0;
+    bool counts_in_grace = true;
+    // For bit errors: a ratio must not span a retraining, whose errors and dead time say nothing about the link.
+    bool restarts_with_link = false;
+    bool link_up = true;
+};
+
+// The differences of one group of counters over time.
+struct CounterTrack {
+    struct Baseline {
+        Reading<std::uint64_t> value;
+        std::uint64_t before_zero = 0;  // the value before the last reading, if that fell to zero
+        double grew_s = 0;
+        LH_FIELDS(value, before_zero, grew_s)
+    };
+    struct TimedDrop {
+        double start_s = 0, end_s = 0;
+        std::uint64_t count = 0;
+        LH_FIELDS(start_s, end_s, count)
+    };
+    // What grew between the last two readings.
+    struct Step {
+        double seconds = 0;
+        std::vector<std::uint64_t> growth;
+    };
+
+    std::string source, boot_id;
+    double read_s = -1;
+    bool link_was_up = true;
+    Reading<double> since_clear_s;
+    double observed_s = 0;
+    bool totals_disowned = false;
+    std::vector<std::string> names;
+    std::vector<Baseline> baselines;
+    std::vector<TimedDrop> drops;
+    LH_FIELDS(source, boot_id, read_s, link_was_up, since_clear_s, observed_s, totals_disowned, names, baselines, drops)
+
+    Timeline<GrowthRow> minutes{minute_s, short_window_s + longest_hold_s};
+    Timeline<GrowthRow> quarters{15 * minute_s, day_s};
+
+    // Nothing for a reading that was taken in before, or that only starts a baseline.
+    std::optional<Step> take_in(const Group<Counters>& group, const TrackContext& context);
+    // Adds the windows, drops and so on to the counters that they are about.
+    void annotate(Counters& counters, double now_s, double quiet_s);
+    // After a repair: neither the windows nor the device's totals speak of the link as it is now.
+    void start_over();
+    Reading<double> rate(const std::optional<Step>& step, std::string_view counter) const;
+};
+
+}  // namespace linkhealth

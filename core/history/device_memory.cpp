@@ -1,0 +1,140 @@
+#include "history/device_memory.hpp"
+
+#include "model/counter_names.hpp"
+#include "model/module_temperature.hpp"
+
+namespace linkhealth {
+namespace {
+
+using Steps = ByName<std::optional<CounterTrack::Step>>;
+
+template <class T>
+void remember_whether_it_works(DeviceMemory& device, std::string_view name, Group<T>& group) {
+    if (group) position_of(device.worked, name);
+    if (group.gap && group.gap->reason == Missing::disabled) std::erase(device.worked, name);
+    if (group.gap) group.gap->worked_before = std::ranges::count(device.worked, name) > 0;
+}
+
+template <class Owner>
+Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time, bool link_up) {
+    Steps steps;
+    device.note_presence(time.now_s);
+    for_each_group(owner, [&]<class T>(std::string_view name, Group<T>& group) {
+        remember_whether_it_works(device, name, group);
+        if constexpr (std::same_as<T, Counters>) {
+            if (!group) return;
+            const bool bit_errors = name == "errors";
+            CounterTrack& track = device.tracks[std::string(name)];
+            steps[std::string(name)] = track.take_in(group, {time.boot_id, time.boot_s, time.settings.boot_grace_s,
+                                                             bit_errors || name == "flow", bit_errors, link_up});
+            track.annotate(*group, time.now_s, time.settings.quiet_s);
+        }
+    });
+    return steps;
+}
+
+TraceSample trace_sample(const Port& port, const Link& link, const Card* card, const DeviceMemory& device,
+                         const Steps& steps) {
+    TraceSample sample;
+    const auto add = [&](std::string_view name, Reading<double> value, double factor = 1) {
+        if (value) sample.emplace_back(name, *value * factor);
+    };
+    const auto rate = [&](std::string_view group, std::string_view counter) -> Reading<double> {
+        const auto step = steps.find(group);
+        return step == steps.end() ? Missing::unsupported
+                                   : device.tracks.find(group)->second.rate(step->second, counter);
+    };
+    add(trace::module_temperature_c, module_temperature_of(port, card));
+    if (card != nullptr && card->temperatures) add(trace::chip_temperature_c, card->temperatures->chip_c.at(0));
+    add(trace::drops_per_hour, rate("counters", counter::link_downs), hour_s);
+    if (link.is_down()) return sample;
+
+    for (std::size_t lane = 0; port.module && lane < port.module->rx_power_dbm.values.size(); ++lane) {
+        add(trace::rx_power_dbm(lane), port.module->rx_power_dbm.at(lane));
+    }
+    if (const auto bits_per_second = link.line_rate())
+        add(trace::raw_ber, rate("errors", counter::raw_errors), 1 / *bits_per_second);
+    const auto residual = rate("errors", counter::symbol_errors).or_else(rate("errors", counter::effective_errors));
+    add(trace::residual_errors_per_hour, port.errors ? residual : rate("counters", counter::symbol_errors), hour_s);
+
+    Reading<double> most_paused_us;
+    for (int priority = counter::global_pause; port.flow && priority < counter::priorities; ++priority) {
+        const auto paused_us = rate("flow", counter::pause_class(counter::pause_sent_us, priority));
+        if (paused_us) most_paused_us = std::max(*paused_us, most_paused_us.value_or(0));
+    }
+    add(trace::pause_sent_share, most_paused_us, 1e-6);
+    add(trace::pcie_stall_share, rate("flow", counter::pcie_stalls));
+    add(trace::host_overruns_per_hour, rate("flow", counter::out_of_buffer), hour_s);
+    return sample;
+}
+
+void notice_module_swap(PortMemory& memory, const Port& port) {
+    if (!port.module || port.module->serial.empty()) return;
+    if (!memory.module_serial.empty() && memory.module_serial != port.module->serial) {
+        // The same model should be as fast as the old one was.
+        const Past before = memory.outline.past;
+        memory.start_over();
+        if (memory.module_part_number == port.module->part_number) memory.outline.past = before;
+    }
+    memory.module_serial = port.module->serial;
+    memory.module_part_number = port.module->part_number;
+}
+
+}  // namespace
+
+void DeviceMemory::note_presence(double now_s) {
+    present_s = now_s;
+    misses = 0;
+}
+
+double DeviceMemory::note_absence(double now_s) {
+    constexpr double longer_than_any_reload_s = 10 * minute_s;
+    misses = std::min(misses + 1, 2);
+    return misses == 2 || now_s - present_s > longer_than_any_reload_s ? std::round(now_s - present_s) : 0;
+}
+
+void CardMemory::take_in(Card& card, const HistoryTime& time) {
+    outline = {.kind = card.kind,
+               .address = card.address,
+               .functions = card.functions,
+               .vendor_id = card.vendor_id,
+               .device_id = card.device_id};
+    take_in_groups(device, card, time, true);
+}
+
+void PortMemory::take_in(Port& port, const Card* card, const HistoryTime& time) {
+    notice_module_swap(*this, port);
+    const Link link = port.combined_link();
+    Past seen = outline.past;
+    if (link.carries_signal()) {
+        seen.seen_up = true;
+        if (link.speed_gbps && *link.speed_gbps > seen.best_speed_gbps.value_or(0)) seen.best_lanes = link.lanes;
+        if (link.speed_gbps) seen.best_speed_gbps = std::max(*link.speed_gbps, seen.best_speed_gbps.value_or(0));
+        seen.best_lanes = seen.best_lanes.or_else(link.lanes);
+    }
+    outline = {.kind = port.kind,
+               .address = port.address,
+               .number = port.number,
+               .label = port.label,
+               .card = port.card,
+               .rdma_device = port.rdma_device,
+               .netdev = port.netdev,
+               .protocol = port.protocol,
+               .past = seen};
+    const bool is_new_moment = device.present_s != time.now_s;
+    const Steps steps = take_in_groups(device, port, time, !link.is_down());
+    if (is_new_moment)
+        traces.add(trace_sample(port, link, card, device, steps), time.now_s, port.kind != DeviceKind::nic);
+    port.past = seen;
+    traces.annotate(port.past, time.now_s);
+}
+
+void PortMemory::start_over() {
+    for_each_group(outline, [&]<class T>(std::string_view name, Group<T>&) {
+        if constexpr (std::same_as<T, Counters>) device.tracks[std::string(name)].start_over();
+    });
+    traces = {};
+    outline.past = {.seen_up = outline.past.seen_up};
+}
+
+}  // namespace linkhealth

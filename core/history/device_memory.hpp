@@ -1,0 +1,55 @@
+#pragma once
+
+#include "history/counter_track.hpp"
+#include "history/traces.hpp"
+#include "model/readings.hpp"
+
+namespace linkhealth {
+
+struct HistorySettings {
+    double quiet_s = 30 * minute_s;
+    double boot_grace_s = 30 * minute_s;
+};
+
+// The moment of one snapshot, on the history's clock.
+struct HistoryTime {
+    std::string_view boot_id;
+    double boot_s = 0;
+    double now_s = 0;
+    HistorySettings settings;
+};
+
+// What is remembered of any device: its counters, what could be read of it, and when it was last there.
+struct DeviceMemory {
+    ByName<CounterTrack> tracks;      // by group
+    std::vector<std::string> worked;  // groups
+    double present_s = 0;
+    int misses = 0;
+    LH_FIELDS(tracks, worked, present_s, misses)
+
+    void note_presence(double now_s);
+    // How long it has been gone: 0 after a single miss that a driver reload could explain.
+    double note_absence(double now_s);
+};
+
+struct CardMemory {
+    Card outline;  // without readings
+    DeviceMemory device;
+    LH_FIELDS(outline, device)
+
+    void take_in(Card& card, const HistoryTime& time);
+};
+
+struct PortMemory {
+    Port outline;  // without readings, but with what has been seen of it
+    std::string module_serial, module_part_number;
+    DeviceMemory device;
+    Traces traces;
+    LH_FIELDS(outline, module_serial, module_part_number, device, traces)
+
+    void take_in(Port& port, const Card* card, const HistoryTime& time);
+    // Forgets errors, drops and trends, and how fast the port has been.
+    void start_over();
+};
+
+}  // namespace linkhealth

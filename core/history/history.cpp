@@ -1,0 +1,129 @@
+#include "history/history.hpp"
+
+namespace linkhealth {
+namespace {
+
+void advance_clock(History::Host& host, const Moment& now) {
+    if (host.last && !now.follows(*host.last)) {
+        // Only the wall clock knows how long the host was off. Where it has stepped back, the uptime is the least.
+        const double between_s = std::max(now.unix_s - host.last->unix_s, now.uptime_s);
+        host.boot_s += host.last->uptime_s + between_s - now.uptime_s;
+        ++host.boots;
+    }
+    host.last = now;
+}
+
+bool same_but_for_time(const Event& one, const Event& other) {
+    return one.kind == other.kind && one.address == other.address && one.index == other.index &&
+           one.text == other.text && one.details == other.details;
+}
+
+// Makes room at the cost of the commonest kind, so that a flood of one line cannot push out a rare fault.
+void drop_oldest_of_commonest(std::vector<History::TimedEvent>& events) {
+    ByName<int> counts;
+    for (const auto& timed : events) ++counts[timed.event.kind];
+    const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    events.erase(std::ranges::find_if(events, [&](const auto& timed) { return timed.event.kind == commonest->first; }));
+}
+
+void take_in_events(std::vector<History::TimedEvent>& kept, std::vector<Event>& events, double now_s) {
+    for (Event& event : events) {
+        const double at_s = now_s - event.age_s;
+        const auto twin = std::ranges::find_if(kept, [&](const auto& timed) {
+            return std::abs(timed.at_s - at_s) < minute_s && same_but_for_time(timed.event, event);
+        });
+        if (twin != kept.end()) {
+            twin->event.count += event.count;
+            twin->at_s = std::max(twin->at_s, at_s);
+            continue;
+        }
+        if (kept.size() >= max_remembered_events) drop_oldest_of_commonest(kept);
+        kept.push_back({at_s, std::move(event)});
+    }
+    std::erase_if(kept, [&](const auto& timed) { return timed.at_s < now_s - day_s; });
+    std::ranges::stable_sort(kept, {}, &History::TimedEvent::at_s);
+    events.clear();
+    for (const auto& timed : kept) {
+        events.push_back(timed.event);
+        events.back().age_s = std::round((now_s - timed.at_s) * 1000) / 1000;
+    }
+}
+
+void remember_host_readers(std::vector<std::string>& worked, std::vector<ReaderRun>& runs) {
+    for (ReaderRun& run : runs) {
+        if (!run.card.empty()) continue;
+        if (!run.gap) position_of(worked, run.reader);
+        if (run.gap && run.gap->reason == Missing::disabled) std::erase(worked, run.reader);
+        if (run.gap) run.gap->worked_before = std::ranges::count(worked, run.reader) > 0;
+    }
+}
+
+// A port that is missing because its reader failed is unknown, not gone.
+bool could_have_been_seen(const Port& port, const Snapshot& snapshot) {
+    const Card* card = snapshot.readings.card_at(port.card);
+    if (port.kind == DeviceKind::gpu) return card == nullptr || card->gone_s || card->gpu;
+    return std::ranges::none_of(snapshot.readers, [&](const ReaderRun& run) {
+        const bool finds_it = port.kind == DeviceKind::nic ? run.card == port.card : run.reader == name_of(port.kind);
+        return finds_it && run.gap && (run.gap->reason == Missing::timed_out || port.kind != DeviceKind::nic);
+    });
+}
+
+void add_vanished_devices(History& history, Snapshot& snapshot, double now_s) {
+    Readings& readings = snapshot.readings;
+    for (auto& [address, memory] : history.cards) {
+        if (readings.card_at(address) != nullptr) continue;
+        readings.cards.push_back(memory.outline);
+        readings.cards.back().gone_s = memory.device.note_absence(now_s);
+    }
+    std::set<std::string> present;
+    for (const Port& port : readings.ports) present.insert(port.identity());
+    // A port that was never up is not worth missing.
+    std::erase_if(history.ports, [&](const auto& entry) {
+        return !present.contains(entry.first) && !entry.second.outline.past.seen_up;
+    });
+    for (auto& [identity, memory] : history.ports) {
+        if (present.contains(identity) || !could_have_been_seen(memory.outline, snapshot)) continue;
+        Port gone = memory.outline;
+        gone.past.gone_s = memory.device.note_absence(now_s);
+        // When a card vanishes, the next one may inherit its name at the following boot.
+        if (std::ranges::count(readings.ports, gone.label, &Port::label) > 0) gone.label = identity;
+        readings.ports.push_back(std::move(gone));
+    }
+}
+
+}  // namespace
+
+void History::take_in(Snapshot& snapshot, const HistorySettings& settings) {
+    advance_clock(host, *snapshot.taken);
+    const std::string boot = std::to_string(host.boots);
+    const HistoryTime time{boot, host.boot_s, now_s(), settings};
+    Readings& readings = snapshot.readings;
+    for (Card& card : readings.cards) cards[card.address].take_in(card, time);
+    for (Port& port : readings.ports) ports[port.identity()].take_in(port, readings.card_at(port.card), time);
+    add_vanished_devices(*this, snapshot, time.now_s);
+    take_in_events(host.events, readings.events, time.now_s);
+    remember_host_readers(host.readers_that_worked, snapshot.readers);
+}
+
+void History::forget(const std::function<bool(const Port&)>& chosen, bool port_too) {
+    std::set<std::string> chosen_cards;
+    for (auto& [identity, memory] : ports) {
+        if (!chosen(memory.outline)) continue;
+        chosen_cards.insert(memory.outline.card);
+        memory.start_over();
+        if (!port_too) continue;
+        memory.outline.past = {};
+        memory.device.worked.clear();
+    }
+    std::erase_if(cards, [&](const auto& entry) {
+        return chosen_cards.contains(entry.first) || chosen(Port{.address = entry.first, .label = entry.first});
+    });
+    std::erase_if(host.events, [&](const TimedEvent& timed) {
+        const auto on_card = [&](const std::string& card) { return pci_slot(card) == pci_slot(timed.event.address); };
+        return std::ranges::any_of(chosen_cards, on_card) ||
+               chosen(Port{.address = timed.event.address, .label = timed.event.address});
+    });
+    if (port_too && chosen(Port{})) host.readers_that_worked.clear();
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,140 @@
+#include "history/history_store.hpp"
+
+#include <cerrno>
+
+#include "base/json_codec.hpp"
+
+namespace linkhealth {
+namespace {
+
+// Readings can be taken in this long after they were made, and then extend a row that ends in the past.
+constexpr double latest_arrival_s = 2 * minute_s;
+
+template <class Visit>
+void for_each_timeline(History& history, Visit visit) {
+    const auto visit_tracks = [&](const std::string& key, DeviceMemory& device) {
+        for (auto& [group, track] : device.tracks) {
+            visit(fmt::format("{} {} minutes", key, group), track.minutes);
+            visit(fmt::format("{} {} quarters", key, group), track.quarters);
+        }
+    };
+    for (auto& [address, card] : history.cards) visit_tracks("card " + address, card.device);
+    for (auto& [identity, port] : history.ports) {
+        const std::string key = "port " + identity;
+        visit_tracks(key, port.device);
+        visit(key + " recent", port.traces.recent);
+        visit(key + " day", port.traces.day);
+        visit(key + " week", port.traces.week);
+    }
+}
+
+// Keeps the first failure of a series of steps.
+struct Outcome {
+    Result<> result;
+
+    void operator+=(Result<> step) {
+        if (result) result = std::move(step);
+    }
+    template <class T>
+    void decode(std::string_view json, T& into) {
+        auto value = from_json<T>(json);
+        if (!value) return *this += fail(Error{value.error().message, EBADMSG});
+        into = std::move(*value);
+    }
+};
+
+}  // namespace
+
+Result<HistoryStore> HistoryStore::open(const std::string& path, Database::Access access) {
+    auto database = Database::open(path, access);
+    if (!database) return fail(database.error());
+    std::uint64_t format = 0;
+    Outcome outcome;
+    outcome +=
+        database->run("PRAGMA user_version", {}, [&](auto value, auto) { format = parse_unsigned(value).value_or(0); });
+    if (format > history_format)
+        return fail(Error{fmt::format("it has format {}, from a later version", format), ENOTSUP});
+    static_assert(history_format == 1);
+    if (outcome.result && access == Database::Access::write) {
+        for (const char* sql :
+             {"PRAGMA journal_mode = TRUNCATE", "PRAGMA synchronous = NORMAL", "PRAGMA cache_size = -512"})
+            outcome += database->run(sql);
+    }
+    if (outcome.result && access == Database::Access::write && format == 0) {
+        for (const char* sql :
+             {"BEGIN", "CREATE TABLE state (key TEXT PRIMARY KEY, body TEXT)",
+              "CREATE TABLE rows (key TEXT, start_s REAL, body TEXT, PRIMARY KEY (key, start_s)) WITHOUT ROWID",
+              "PRAGMA user_version = 1", "COMMIT"}) {
+            outcome += database->run(sql);
+        }
+    }
+    if (!outcome.result) return fail(outcome.result.error());
+    return HistoryStore(std::move(*database));
+}
+
+Result<> HistoryStore::load(History& history, std::string& sampler) {
+    Outcome outcome;
+    outcome += database_.run("BEGIN");
+    outcome += database_.run("SELECT key, body FROM state", {}, [&](std::string_view key, std::string_view body) {
+        stored_.emplace(key);
+        if (key == "sampler") sampler = body;
+        if (key == "host") outcome.decode(body, history.host);
+        if (key.starts_with("card ")) outcome.decode(body, history.cards[std::string(after(key, " "))]);
+        if (key.starts_with("port ")) outcome.decode(body, history.ports[std::string(after(key, " "))]);
+    });
+    for_each_timeline(history, [&](const std::string& key, auto& timeline) {
+        outcome +=
+            database_.run("SELECT body FROM rows WHERE key = ? ORDER BY start_s", {key},
+                          [&](std::string_view body, auto) { outcome.decode(body, timeline.rows.emplace_back()); });
+        if (!timeline.rows.empty()) stored_.insert(key);
+    });
+    outcome += database_.run("COMMIT");
+    saved_s_ = history.now_s();
+    return outcome.result;
+}
+
+Result<> HistoryStore::write_changes(History& history, std::string_view sampler) {
+    Outcome outcome;
+    std::set<std::string> live;
+    const auto put_state = [&](const std::string& key, std::string_view body) {
+        live.insert(key);
+        outcome += database_.run("INSERT OR REPLACE INTO state VALUES (?, ?)", {key, body});
+    };
+    put_state("sampler", sampler);
+    put_state("host", to_json(history.host));
+    for (const auto& [address, card] : history.cards) put_state("card " + address, to_json(card));
+    for (const auto& [identity, port] : history.ports) put_state("port " + identity, to_json(port));
+
+    for_each_timeline(history, [&](const std::string& key, const auto& timeline) {
+        if (timeline.rows.empty()) return;
+        live.insert(key);
+        outcome +=
+            database_.run("DELETE FROM rows WHERE key = ? AND start_s < ?", {key, timeline.rows.front().start_s});
+        for (auto row = timeline.rows.rbegin();
+             row != timeline.rows.rend() && row->end_s >= saved_s_ - latest_arrival_s; ++row) {
+            outcome +=
+                database_.run("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", {key, row->start_s, to_json(*row)});
+        }
+    });
+    for (const std::string& key : stored_) {
+        if (live.contains(key)) continue;
+        outcome += database_.run("DELETE FROM state WHERE key = ?", {key});
+        outcome += database_.run("DELETE FROM rows WHERE key = ?", {key});
+    }
+    if (outcome.result) outcome += database_.run("COMMIT");
+    if (outcome.result) stored_ = std::move(live);
+    return outcome.result;
+}
+
+Result<> HistoryStore::save(History& history, std::string_view sampler) {
+    if (auto begun = database_.run("BEGIN IMMEDIATE"); !begun) return begun;
+    auto written = write_changes(history, sampler);
+    if (written) {
+        saved_s_ = history.now_s();
+    } else {
+        database_.run("ROLLBACK");  // fails where SQLite has rolled back already
+    }
+    return written;
+}
+
+}  // namespace linkhealth

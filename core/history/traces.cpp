@@ -1,0 +1,122 @@
+#include "history/traces.hpp"
+
+namespace linkhealth {
+namespace {
+
+// True if the sample began a row.
+bool add_to_timeline(Timeline<TraceRow>& timeline, double step_s,
+                     const std::vector<std::pair<std::size_t, double>>& values, double now_s) {
+    const bool begins = timeline.rows.empty() || now_s - timeline.rows.back().start_s >= step_s - 1;
+    if (begins) timeline.rows.push_back({.start_s = now_s});
+    TraceRow& row = timeline.rows.back();
+    row.end_s = now_s;
+    for (const auto& [position, value] : values) {
+        row.mean.resize(std::max(row.mean.size(), position + 1));
+        row.readings.resize(row.mean.size());
+        row.mean[position] += static_cast<float>((value - row.mean[position]) / ++row.readings[position]);
+    }
+    return begins;
+}
+
+std::optional<double> median_at(const std::deque<TraceRow>& rows, std::size_t position) {
+    constexpr std::size_t least_rows = 3;
+    std::vector<double> values;
+    values.reserve(rows.size());
+    for (const TraceRow& row : rows) {
+        if (const auto value = row.value(position)) values.push_back(*value);
+    }
+    if (values.size() < least_rows) return std::nullopt;
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+// `in_decades` is for an effect that grows tenfold with each few degrees, as a BER does.
+std::optional<Correlation> correlate(const std::deque<TraceRow>& rows, std::size_t effect, std::size_t driver,
+                                     bool in_decades) {
+    constexpr int least_samples = 8;
+    constexpr int least_affected = 3;  // one spike at the hottest moment is no pattern
+    Correlation found{.driver_low = INFINITY, .driver_high = -INFINITY};
+    double sum_x = 0, sum_y = 0, sum_xx = 0, sum_yy = 0, sum_xy = 0;
+    int affected = 0;
+    for (const TraceRow& row : rows) {
+        const auto x = row.value(driver);
+        const auto raw_y = row.value(effect);
+        if (!x || !raw_y) continue;
+        const double y = in_decades ? std::log10(std::max(*raw_y, 1e-15)) : *raw_y;
+        ++found.samples;
+        affected += *raw_y > 0 ? 1 : 0;
+        found.driver_low = std::min(found.driver_low, *x);
+        found.driver_high = std::max(found.driver_high, *x);
+        found.effect_high = std::max(found.effect_high, *raw_y);
+        sum_x += *x, sum_y += y, sum_xx += *x * *x, sum_yy += y * y, sum_xy += *x * y;
+    }
+    const double n = found.samples;
+    const double spread_x = n * sum_xx - sum_x * sum_x;
+    const double spread_y = n * sum_yy - sum_y * sum_y;
+    constexpr double flat = 1e-6;  // a variation of 0.1% of the level
+    if (found.samples < least_samples || affected < least_affected || spread_x <= flat * n * sum_xx ||
+        spread_y <= flat * n * sum_yy)
+        return std::nullopt;
+    found.strength = std::round(1000 * (n * sum_xy - sum_x * sum_y) / std::sqrt(spread_x * spread_y)) / 1000;
+    found.span_s = std::round(rows.back().end_s - rows.front().start_s);
+    return found;
+}
+
+std::vector<Correlation> correlations_in(const Traces& traces) {
+    constexpr double worth_telling = 0.5;
+    const auto position = [&](std::string_view name) {
+        return static_cast<std::size_t>(std::ranges::find(traces.names, name) - traces.names.begin());
+    };
+    std::vector<Correlation> all;
+    for (const auto effect :
+         {trace::pause_sent_share, trace::raw_ber, trace::residual_errors_per_hour, trace::drops_per_hour}) {
+        for (const auto driver : {trace::module_temperature_c, trace::chip_temperature_c, trace::pcie_stall_share,
+                                  trace::host_overruns_per_hour}) {
+            if (position(effect) == traces.names.size() || position(driver) == traces.names.size()) continue;
+            for (const auto* timeline : {&traces.recent, &traces.day}) {
+                auto found = correlate(timeline->rows, position(effect), position(driver), effect == trace::raw_ber);
+                if (!found || found->strength < worth_telling) continue;
+                found->effect = effect;
+                found->driver = driver;
+                all.push_back(std::move(*found));
+            }
+        }
+    }
+    return all;
+}
+
+}  // namespace
+
+std::optional<double> TraceRow::value(std::size_t position) const {
+    if (position >= std::min(mean.size(), readings.size()) || readings[position] == 0) return std::nullopt;
+    return mean[position];
+}
+
+void Traces::add(const TraceSample& sample, double now_s, bool coarse) {
+    if (sample.empty()) return;
+    std::vector<std::pair<std::size_t, double>> values;
+    values.reserve(sample.size());
+    for (const auto& [name, value] : sample) values.emplace_back(position_of(names, name), value);
+    const bool new_minute = !coarse && add_to_timeline(recent, recent.step_s, values, now_s);
+    const bool new_day_row = add_to_timeline(day, coarse ? 3 * day.step_s : day.step_s, values, now_s);
+    add_to_timeline(week, week.step_s, values, now_s);
+    if (new_minute || new_day_row) summary.reset();
+}
+
+void Traces::annotate(Past& past, double now_s) {
+    const auto rows_before = recent.rows.size() + day.rows.size();
+    for (auto* timeline : {&recent, &day, &week}) timeline->expire(now_s);
+    if (!summary || recent.rows.size() + day.rows.size() != rows_before) {
+        summary.emplace();
+        for (std::size_t position = 0; position < names.size(); ++position) {
+            if (const auto median = median_at(day.rows, position)) summary->median[names[position]] = *median;
+        }
+        if (!recent.rows.empty()) summary->correlations = correlations_in(*this);
+    }
+    past.traced_s = day.rows.empty() ? 0 : std::round(day.rows.back().end_s - day.rows.front().start_s);
+    past.median = summary->median;
+    past.correlations = summary->correlations;
+}
+
+}  // namespace linkhealth

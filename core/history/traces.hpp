@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "history/timeline.hpp"
+#include "model/past.hpp"
+
+namespace linkhealth {
+
+struct TraceRow {
+    double start_s = 0, end_s = 0;
+    std::vector<float> mean;    // by position
+    std::vector<int> readings;  // behind each mean; 0 where there is none
+    LH_FIELDS(start_s, end_s, mean, readings)
+
+    std::optional<double> value(std::size_t position) const;
+};
+
+using TraceSample = std::vector<std::pair<std::string, double>>;
+
+// A link's temperature, light, BER and pause over time, the coarser the older.
+struct Traces {
+    std::vector<std::string> names;
+    LH_FIELDS(names)
+
+    Timeline<TraceRow> recent{minute_s, long_window_s};
+    Timeline<TraceRow> day{5 * minute_s, day_s};
+    Timeline<TraceRow> week{hour_s, 7 * day_s};
+
+    // A link that is one of hundreds is traced without the finest rows, and without correlations.
+    void add(const TraceSample& sample, double now_s, bool coarse);
+    // Fills in the medians and correlations.
+    void annotate(Past& past, double now_s);
+
+    // What annotate() worked out, kept until another row begins.
+    std::optional<Past> summary = {};
+};
+
+}  // namespace linkhealth

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/snapshot.hpp"
+#include "readers/reader.hpp"
+
+namespace linkhealth {
+
+// The first step of each card's job. Its fragment is the card's ports, with nothing read.
+inline constexpr std::string_view discovery_step = "discovery";
+
+// From the sampler to a worker.
+struct Job {
+    std::vector<Card> cards;
+    std::vector<std::string> due;      // readers to run
+    std::vector<std::string> standby;  // slow readers to run only if the cheap ones show that a link has changed
+    Notes notes;
+    bool every_source = false;  // readers are not told what others have read
+    LH_FIELDS(cards, due, standby, notes, every_source)
+};
+
+// What one reader found.
+struct Fragment {
+    ReaderRun run;
+    Readings readings;
+    LH_FIELDS(run, readings)
+};
+
+// From a worker: one as each reader starts, one as it ends, and a last one.
+struct Reply {
+    std::string starting;
+    std::optional<Fragment> fragment;
+    std::optional<Notes> notes;  // where they have changed
+    bool done = false;
+    LH_FIELDS(starting, fragment, notes, done)
+};
+
+// What is kept between sweeps of one worker's findings.
+struct UnitMemory {
+    ByName<Fragment> fragments;  // the latest of each reader, without events
+    Notes notes;
+    LH_FIELDS(fragments, notes)
+};
+
+struct SamplerMemory {
+    Moment taken;
+    std::string settings;      // that the fragments were read with
+    ByName<UnitMemory> units;  // by card address or reader name
+    LH_FIELDS(taken, settings, units)
+};
+
+std::string encode_message(const Job& job);
+std::string encode_message(const Reply& reply);
+std::string encode_message(const SamplerMemory& memory);
+std::string encode_message(const ReaderSettings& settings);
+Result<Job> decode_job(std::string_view json);
+Result<Reply> decode_reply(std::string_view json);
+Result<SamplerMemory> decode_sampler_memory(std::string_view json);
+
+}  // namespace linkhealth

@@ -1,0 +1,41 @@
+#include "sampler/orders.hpp"
+
+#include <cerrno>
+
+#include "base/json_codec.hpp"
+#include "host/clock.hpp"
+#include "host/files.hpp"
+#include "host/lock.hpp"
+
+namespace linkhealth {
+namespace {
+
+constexpr std::size_t max_orders_bytes = std::size_t{1} << 20;
+constexpr std::size_t kept_forgets = 100;
+
+std::string orders_path(const Places& places) { return places.state_directory() + "/orders.json"; }
+
+}  // namespace
+
+Result<Orders> read_orders(const Places& places) {
+    const auto text = read_file(orders_path(places), max_orders_bytes);
+    if (!text) return text.error().code == ENOENT ? Result<Orders>() : fail(text.error());
+    auto orders = from_json<Orders>(*text);
+    if (!orders) return fail("{}: {}", orders_path(places), orders.error().message);
+    std::erase_if(orders->silences,
+                  [now_s = unix_s()](const Silence& silence) { return silence.until_unix_s <= now_s; });
+    return orders;
+}
+
+Result<> change_orders(const Places& places, const std::function<void(Orders&)>& change) {
+    constexpr double patience_s = 5;
+    if (auto prepared = places.prepare(); !prepared) return prepared;
+    const auto lock = lock_file(orders_path(places) + ".lock", steady_s() + patience_s);
+    if (!lock) return fail(lock.error());
+    Orders orders = read_orders(places).value_or(Orders{});
+    change(orders);
+    if (orders.forgets.size() > kept_forgets) orders.forgets.erase(orders.forgets.begin());
+    return replace_file(orders_path(places), to_json(orders), 0644);
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "host/places.hpp"
+#include "model/snapshot.hpp"
+
+namespace linkhealth {
+
+// What operators have asked of the sampler. It reads them before each snapshot, so they need no lock on the history.
+struct Orders {
+    struct Forget {
+        std::string match;
+        bool port_too = false;
+        double at_unix_s = 0;
+        LH_FIELDS(match, port_too, at_unix_s)
+    };
+
+    std::vector<Silence> silences;
+    std::vector<Forget> forgets;
+    LH_FIELDS(silences, forgets)
+};
+
+// Without the silences that have run out.
+Result<Orders> read_orders(const Places& places);
+Result<> change_orders(const Places& places, const std::function<void(Orders&)>& change);
+
+}  // namespace linkhealth

@@ -1,0 +1,157 @@
+#include "sampler/sampler.hpp"
+
+#include "host/clock.hpp"
+#include "host/signals.hpp"
+#include "readers/discovery.hpp"
+#include "sampler/orders.hpp"
+
+namespace linkhealth {
+
+Sampler::Sampler(Places places, const Config& config, Life life, std::string lock_directory,
+                 const std::string& no_state)
+    : places_(std::move(places)),
+      life_(life),
+      lock_directory_(std::move(lock_directory)),
+      has_state_(no_state.empty()) {
+    if (has_state_) {
+        dormant_ = decode_sampler_memory(keeper_.open(places_)).value_or(SamplerMemory{});
+    } else {
+        keeper_.do_without(no_state);
+    }
+    swept_ = dormant_.taken;
+    reconfigure(config);
+}
+
+Sampler::~Sampler() {
+    constexpr double patience_s = 0.05;
+    units_.clear();
+    collect_ended_children(steady_s() + patience_s);
+}
+
+void Sampler::reconfigure(const Config& config) {
+    settings_ = config.readers;
+    labels_ = config.labels;
+    history_settings_ = {config.policy.setting("quiet_minutes") * minute_s,
+                         config.policy.setting("boot_grace_minutes") * minute_s};
+    const std::string fingerprint = encode_message(settings_);
+    if (std::exchange(dormant_.settings, fingerprint) == fingerprint) return;
+    // Workers are restarted with the new settings, and keep only their notes.
+    for (const auto& [name, unit] : units_) dormant_.units[name] = unit.memory();
+    for (auto& [name, memory] : dormant_.units) memory.fragments.clear();
+    units_.clear();
+}
+
+void Sampler::align_units(const std::vector<Card>& cards) {
+    ByName<bool> wanted;
+    for (const Card& card : cards) {
+        if (card.kind == DeviceKind::nic) wanted[card.address] = true;
+    }
+    for (const ReaderEntry& reader : reader_table()) {
+        if (reader.reach == Reach::host && (reader.wanted == nullptr || reader.wanted(settings_, cards)))
+            wanted[std::string(reader.name)] = false;
+    }
+    std::erase_if(units_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+    for (const auto& [name, is_card] : wanted) {
+        if (!units_.contains(name))
+            units_.try_emplace(name, WorkerSetup{name, is_card, places_.root, lock_directory_, settings_},
+                               std::move(dormant_.units[name]));
+    }
+    dormant_.units.clear();
+}
+
+void Sampler::await_workers(const SweepPlan& plan) {
+    const double until_s = steady_s() + plan.wait_s;
+    while (true) {
+        std::map<int, Unit*> busy;
+        std::vector<int> descriptors{plan.interrupt};
+        double wake_s = until_s;
+        for (auto& [name, unit] : units_) {
+            unit.give_up_if_overdue();
+            if (!unit.busy()) continue;
+            busy[unit.descriptor()] = &unit;
+            descriptors.push_back(unit.descriptor());
+            wake_s = std::min(wake_s, unit.deadline_s());
+        }
+        if (busy.empty() || steady_s() >= until_s) return;
+        for (const int ready : wait_for_input(descriptors, wake_s)) {
+            if (ready == plan.interrupt) return;
+            busy[ready]->receive();
+        }
+    }
+}
+
+void Sampler::obey_orders(Snapshot& snapshot) {
+    auto orders = has_state_ ? read_orders(places_) : Orders{};
+    if (!orders)
+        return snapshot.troubles.push_back(
+            {"silences", {Missing::malformed, "not read: " + orders.error().message}, false});
+    snapshot.silences = std::move(orders->silences);
+    History& history = keeper_.history;
+    for (const Orders::Forget& forget : orders->forgets) {
+        if (forget.at_unix_s <= history.host.forgotten_until_unix_s) continue;
+        history.forget([&](const Port& port) { return forget.match == "*" || port_matches(forget.match, port); },
+                       forget.port_too);
+        history.host.forgotten_until_unix_s = forget.at_unix_s;
+        saved_.reset();
+    }
+}
+
+Snapshot Sampler::sweep(const SweepPlan& plan) {
+    const Moment started = host_moment(places_.root);
+    if (!started.follows(swept_)) {
+        // Readings, cursors and refusals are all of one boot.
+        units_.clear();
+        dormant_.units.clear();
+    }
+    Snapshot snapshot{.host = host_name(places_.root), .labels = labels_, .resident = life_ == Life::resident};
+    auto cards = discover_cards(places_.root, settings_);
+    if (!cards) {
+        snapshot.taken = started;
+        snapshot.troubles.push_back({snapshot.host, {Missing::malformed, cards.error().message}});
+        return snapshot;
+    }
+    align_units(*cards);
+    // Workers that were slower than the last wait have answered in the meantime.
+    for (auto& [name, unit] : units_) {
+        while (unit.busy() && !wait_for_input(std::array{unit.descriptor()}, 0).empty()) unit.receive();
+        const auto card = std::ranges::find(*cards, name, &Card::address);
+        unit.start(card == cards->end() ? *cards : std::vector{*card}, started.uptime_s, plan.freshness,
+                   plan.allowed_s);
+    }
+    await_workers(plan);
+
+    snapshot.taken = swept_ = host_moment(places_.root);
+    snapshot.readings.cards = *cards;
+    bool has_news = false;
+    for (auto& [name, unit] : units_) {
+        has_news = has_news || unit.has_news();
+        unit.report(snapshot);
+    }
+    collect_ended_children();
+    obey_orders(snapshot);
+    keeper_.history.take_in(snapshot, history_settings_);
+    // An unsaved minute is not lost at a kill: the next run takes its differences from the older baselines.
+    if (has_news || !saved_ || !swept_.follows(*saved_) || swept_.uptime_s - saved_->uptime_s >= minute_s) save();
+    keeper_.report(snapshot);
+    return snapshot;
+}
+
+void Sampler::save() {
+    SamplerMemory memory{swept_, dormant_.settings, dormant_.units};
+    for (const auto& [name, unit] : units_) {
+        // Only single sweeps need one another's readings, to run no reader before it is due.
+        memory.units[name] = life_ == Life::one_sweep ? unit.memory() : UnitMemory{.notes = unit.memory().notes};
+    }
+    keeper_.save(encode_message(memory));
+    saved_ = swept_;
+}
+
+std::vector<Fragment> Sampler::fragments() const {
+    std::vector<Fragment> all;
+    for (const auto& [name, unit] : units_) {
+        for (const auto& [reader, fragment] : unit.memory().fragments) all.push_back(fragment);
+    }
+    return all;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,140 @@
+#include "sampler/worker.hpp"
+
+#include <cerrno>
+
+#include "host/clock.hpp"
+#include "host/lock.hpp"
+#include "readers/discovery.hpp"
+#include "readers/reader_table.hpp"
+#include "sampler/messages.hpp"
+
+namespace linkhealth {
+namespace {
+
+// When this changes, what the slow readers last said no longer describes the card.
+std::string link_signature(const Readings& known) {
+    std::string signature;
+    for (const Port& port : known.ports) {
+        signature += fmt::format("{} {:d}{:d}{:d};", port.identity(), port.combined_link().is_down(), bool(port.phy),
+                                 bool(port.errors));
+    }
+    return signature;
+}
+
+// A reader of the whole host is shown every card, and should speak only of those that it read.
+void drop_untouched_cards(Readings& readings) {
+    std::erase_if(readings.cards, [](const Card& card) {
+        bool touched = false;
+        for_each_group(card, [&](std::string_view, const auto& group) { touched = touched || !group.empty(); });
+        return !touched;
+    });
+}
+
+class JobRunner {
+public:
+    JobRunner(Channel& channel, const WorkerSetup& setup) : channel_(channel), setup_(setup) {}
+
+    void run(Job job) {
+        notes_ = sent_notes_ = std::move(job.notes);
+        outline_ = {.cards = std::move(job.cards)};
+        known_ = {};
+        every_source_ = job.every_source;
+        {
+            // Held by a worker of an earlier run for as long as it is stuck, and so never joined by a second.
+            const auto lock = lock_file(lock_path("worker"));
+            if (!lock && lock.error().code == EWOULDBLOCK) {
+                for (const auto& name : job.due)
+                    refuse(*std::ranges::find(reader_table(), name, &ReaderEntry::name), "an earlier worker");
+            } else {
+                run_readers(job);
+            }
+        }
+        send({.done = true});
+    }
+
+private:
+    void run_readers(const Job& job) {
+        if (setup_.is_card) {
+            step(discovery_step, [&](Readings& found, const ReadContext& context) {
+                discover_ports(found, context);
+                outline_ = found;
+                return std::nullopt;
+            });
+            if (!outline_.cards.front().skipped.empty()) return;
+        }
+        const auto listed = [](const auto& names, const ReaderEntry& entry) {
+            return std::ranges::count(names, entry.name) > 0;
+        };
+        for (const ReaderEntry& entry : reader_table()) {
+            if (entry.pace == Pace::cheap && listed(job.due, entry)) run_reader(entry);
+        }
+        const std::string signature = link_signature(known_);
+        const bool changed = std::exchange(notes_["links"], signature) != signature;
+        for (const ReaderEntry& entry : reader_table()) {
+            if (entry.pace != Pace::cheap && (listed(job.due, entry) || (changed && listed(job.standby, entry))))
+                run_reader(entry);
+        }
+    }
+
+    void run_reader(const ReaderEntry& entry) {
+        // A tool inherits this lock, and holds it for as long as it outlives its worker.
+        const bool may_run_tool = entry.pace != Pace::cheap || entry.reach == Reach::host;
+        const auto lock = may_run_tool ? lock_file(lock_path(entry.name), 0, LockHeirs::programs) : Descriptor();
+        if (!lock && lock.error().code == EWOULDBLOCK) return refuse(entry, fmt::format("an earlier {}", entry.name));
+        auto& reader = readers_[entry.name];
+        if (!reader) reader = entry.make();
+        step(entry.name, [&](Readings& found, const ReadContext& context) { return reader->read(found, context); });
+    }
+
+    // The sampler fills in the groups, since it knows the ports even when this worker could not look.
+    void refuse(const ReaderEntry& entry, std::string_view who) {
+        const Gap gap{Missing::timed_out, fmt::format("{} is still stuck", who)};
+        send({.fragment = Fragment{
+                  {.reader = std::string(entry.name), .uptime_s = host_uptime_s(setup_.root), .gap = gap}, {}}});
+    }
+
+    template <class Read>
+    void step(std::string_view name, Read read) {
+        send({.starting = std::string(name)});
+        const double started_s = steady_s();
+        Fragment fragment{{.reader = std::string(name), .uptime_s = host_uptime_s(setup_.root)}, outline_};
+        fragment.run.gap =
+            read(fragment.readings, ReadContext{setup_.root, setup_.settings, known_, notes_, fragment.run.uptime_s});
+        fragment.run.duration_s = std::round((steady_s() - started_s) * 1e6) / 1e6;
+        stamp(fragment.readings, name, fragment.run.uptime_s);
+        if (!setup_.is_card) drop_untouched_cards(fragment.readings);
+        if (setup_.is_card && (!every_source_ || name == "sysfs")) merge(known_, fragment.readings);
+        send({.fragment = std::move(fragment)});
+    }
+
+    void send(Reply reply) {
+        if (notes_ != sent_notes_) reply.notes = sent_notes_ = notes_;
+        channel_.send(encode_message(reply));
+    }
+
+    std::string lock_path(std::string_view what) const {
+        return fmt::format("{}/{}.{}.lock", setup_.lock_directory, setup_.unit, what);
+    }
+
+    Channel& channel_;
+    const WorkerSetup& setup_;
+    std::map<std::string_view, std::unique_ptr<Reader>> readers_;
+    Notes notes_, sent_notes_;
+    Readings outline_, known_;
+    bool every_source_ = false;
+};
+
+}  // namespace
+
+void serve_jobs(Channel& channel, const WorkerSetup& setup) {
+    JobRunner runner(channel, setup);
+    while (channel.receive()) {
+        while (const auto line = channel.take_line()) {
+            auto job = decode_job(*line);
+            if (!job) return;
+            runner.run(std::move(*job));
+        }
+    }
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "host/worker_process.hpp"
+#include "model/reader_settings.hpp"
+
+namespace linkhealth {
+
+struct WorkerSetup {
+    std::string unit;  // a card's address, or the name of a reader of the whole host
+    bool is_card = false;
+    std::string root;
+    std::string lock_directory;
+    ReaderSettings settings;
+};
+
+// The worker's side: runs jobs until the sampler closes the channel.
+void serve_jobs(Channel& channel, const WorkerSetup& setup);
+
+}  // namespace linkhealth
