@@ -19,7 +19,9 @@ find_library(SIMDJSON simdjson REQUIRED)
 
 include_directories(SYSTEM ${Boost_INCLUDE_DIRS})
 
+add_custom_target(products)
 add_subdirectory(core)
+add_subdirectory(plugins)
 if(LINKHEALTH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -18,3 +18,11 @@ function(layer name)
     target_precompile_headers(${name} REUSE_FROM base)
   endif()
 endfunction()
+
+# program(NAME SOURCE LIBRARY...): an installed executable.
+function(program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(products ${name})
+  install(TARGETS ${name})
+endfunction()

@@ -1,0 +1,101 @@
+#include "base/json_codec.hpp"
+#include "cli/json_schema.hpp"
+#include "cli/policy_text.hpp"
+#include "cli/verbs.hpp"
+#include "model/finding_catalogue.hpp"
+#include "model/metric_catalogue.hpp"
+
+namespace linkhealth {
+namespace {
+
+struct Catalogue {
+    std::span<const Measurement> measurements = metric_catalogue();
+    std::span<const FindingEntry> findings = finding_catalogue();
+    std::span<const CauseEntry> causes = cause_catalogue();
+    LH_FIELDS(measurements, findings, causes)
+};
+
+std::string catalogue_json() { return indented_json(to_json(Catalogue{})); }
+
+std::string page_head(std::string_view title, std::string_view name, std::string_view introduction) {
+    return fmt::format("<!-- Made by `linkhealth catalogue {}`. -->\n# {}\n\n{}\n", name, title, introduction);
+}
+
+std::string metrics_page() {
+    std::string page = page_head(
+        "Metrics", "metrics",
+        "A reading that is missing is left out, never sent as zero.\n\n"
+        "| Output | Name of `rx_power_dbm` on lane 2 | Text metrics |\n|---|---|---|\n"
+        "| Telegraf | measurement `linkhealth_lane`, tags `port` and `lane`, field `rx_power_dbm` | string fields |\n"
+        "| collectd | `linkhealth-PORT/gauge-lane2_rx_power_dbm`; counters are `derive` | a `model` is a gauge of 1 "
+        "named `METRIC=VALUE`; other text is dropped |\n"
+        "| Prometheus | `linkhealth_lane_rx_power_dbm{port,lane}`; counters end in `_total` | a `model` is a label of "
+        "`linkhealth_MEASUREMENT_info`; other text is dropped |\n"
+        "| Nagios `-w` and `-c` | `rx_power_dbm`, `lane2_rx_power_dbm` or `PORT_lane2_rx_power_dbm` | none |\n\n"
+        "Serial numbers are never tags or names, so swapping modules adds no series. "
+        "The configuration's `[labels]` are added as tags, except in collectd, which has none.");
+    for (const Measurement& measurement : metric_catalogue()) {
+        page += fmt::format("\n## linkhealth_{}\n\n{}.", measurement.name, measurement.meaning);
+        if (!measurement.tags.empty()) page += fmt::format(" Tags: `{}`.", fmt::join(words(measurement.tags), "`, `"));
+        if (!measurement.prefix.empty())
+            page += fmt::format(" Prefix where there are no tags: `{}`.", measurement.prefix);
+        page += "\n\n| Metric | Type | Meaning |\n|---|---|---|\n";
+        for (const Metric& metric : measurement.metrics)
+            page += fmt::format("| `{}` | {} | {} |\n", metric.name, name_of(metric.type), metric.meaning);
+    }
+    return page;
+}
+
+std::string findings_page() {
+    std::string page = page_head("Findings", "findings",
+                                 "A finding has a code, which says what is wrong, and a cause, which says why. Its "
+                                 "action is the cause's or, where\n"
+                                 "the cause is unknown, the code's. [Rules](rules.md) tells how each is decided.");
+    page += "\n## Causes\n\n| Cause | Evidence | First action | What confirms it |\n|---|---|---|---|\n";
+    for (const CauseEntry& entry : cause_catalogue()) {
+        page += fmt::format("| `{}` | {} | {} | {} |\n", name_of(entry.cause), entry.evidence,
+                            entry.action.empty() ? "the code's" : entry.action, entry.confirmation);
+    }
+    page += "\n## Codes\n\n| Code | Family | Meaning | First action |\n|---|---|---|---|\n";
+    for (const FindingEntry& entry : finding_catalogue())
+        page +=
+            fmt::format("| `{}` | {} | {} | {} |\n", entry.code, name_of(entry.family), entry.meaning, entry.action);
+    return page;
+}
+
+std::string limits_page() {
+    std::string page = page_head(
+        "Default limits", "limits",
+        "For each level, the last row whose conditions hold wins. A module's own limits outrank these, and a site's\n"
+        "[configuration](configuration.md) outranks both. None has been tuned on hardware.");
+    const Config defaults = parse_config("", "").value();
+    for (const auto& [name, key] : defaults.policy.keys) {
+        page += fmt::format("\n### {}\n\n{}.{}\n", name, key.meaning,
+                            key.rows.empty() ? " No default." : "\n\n| Where | Value | Source |\n|---|---|---|");
+        for (const LimitRow& row : key.rows) {
+            const auto conditions = selector_conditions(row.selector);
+            page += fmt::format("| {} | `{}` | {} |\n",
+                                conditions.empty() ? "always" : fmt::format("`{}`", fmt::join(conditions, "`, `")),
+                                levels_toml(row, key.is_setting), row.source);
+        }
+    }
+    return page;
+}
+
+}  // namespace
+
+int run_catalogue(Invocation& invocation) {
+    if (const auto over = invocation.parse({}, 1, 1)) return *over;
+    const ByName<std::string (*)()> pages{{"json", catalogue_json},
+                                          {"metrics", metrics_page},
+                                          {"findings", findings_page},
+                                          {"limits", limits_page},
+                                          {"snapshot-schema", snapshot_json_schema},
+                                          {"report-schema", report_json_schema}};
+    const auto page = pages.find(invocation.operands.front());
+    if (page == pages.end()) return complain({fmt::format("no such reference. {}", invocation.purpose)});
+    fmt::print("{}", page->second());
+    return 0;
+}
+
+}  // namespace linkhealth

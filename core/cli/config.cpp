@@ -1,0 +1,60 @@
+#include "base/text.hpp"
+#include "cli/policy_text.hpp"
+#include "cli/verbs.hpp"
+
+namespace linkhealth {
+namespace {
+
+std::optional<PortBlock> block_as_it_is(const Port& port, const Card* card) {
+    const Link link = port.combined_link();
+    if (!link.state) return std::nullopt;
+    PortBlock block{escape_each(port.label, "*?[\\"),
+                    {.state = link.carries_signal() ? ExpectedState::up : ExpectedState::unused}};
+    if (!link.carries_signal() || port.kind != DeviceKind::nic) return block;
+    if (link.speed_gbps) block.expect.speed_gbps = *link.speed_gbps;
+    if (link.lanes) block.expect.lanes = *link.lanes;
+    if (card == nullptr || !card->pcie || card->pcie->hops.empty()) return block;
+    const PcieMode& trained = card->pcie->hops.front().trained;
+    if (trained.width) block.expect.pcie_width = *trained.width;
+    if (trained.generation) block.expect.pcie_generation = *trained.generation;
+    return block;
+}
+
+int print_learnt(Observer& observer) {
+    const Report report = observer.observe({}, default_timeout_s);
+    std::string text;
+    for (const Port& port : report.snapshot.readings.ports) {
+        const auto block = block_as_it_is(port, report.snapshot.readings.card_at(port.card));
+        if (!block) continue;
+        text += '\n';
+        for (const Finding& finding : report.verdict.findings) {
+            const bool would_be_accepted = finding.code.starts_with("pcie.") || finding.code.starts_with("link.");
+            if (would_be_accepted && (finding.subject == port.label || finding.subject == port.card)) {
+                text += fmt::format("# Check this before you accept it. {}: {}\n", finding.code,
+                                    printable(finding.summary));
+            }
+        }
+        text += port_block_toml(*block);
+    }
+    if (text.empty())
+        return complain(
+            {report.verdict.findings.empty() ? "no port to learn from" : report.verdict.findings.front().summary});
+    fmt::print("# The ports as they are now.\n{}", text);
+    return 0;
+}
+
+}  // namespace
+
+int run_config(Invocation& invocation) {
+    bool learn = false;
+    if (const auto over = invocation.parse(
+            {flag_option("learn", 0, "print [[port]] blocks that expect this host as it is now", learn)}))
+        return *over;
+    auto observer = Observer::open(invocation.sources);
+    if (!observer) return complain(observer.error());
+    if (learn) return print_learnt(*observer);
+    fmt::print("{}", config_toml(observer->config()));
+    return 0;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,137 @@
+#include "base/text.hpp"
+#include "cli/table.hpp"
+#include "cli/verbs.hpp"
+#include "health/disagreements.hpp"
+#include "host/files.hpp"
+#include "host/program.hpp"
+#include "report/wording.hpp"
+#include "sampler/sampler.hpp"
+#include "sampler/sampling.hpp"
+
+namespace linkhealth {
+namespace {
+
+// What a reader needs, for one that was refused or found nothing to ask.
+std::string_view requirement_of(std::string_view reader) {
+    const std::map<std::string_view, std::string_view> requirements{
+        {"hwmon", "a kernel whose mlx5 has hwmon (6.12 has, 6.1 has not)"},
+        {"eeprom", "CAP_NET_ADMIN and an Ethernet netdev; linkhealth.service has the capability"},
+        {"registers",
+         "Linux 6.15 with CONFIG_FWCTL_MLX5, `modprobe mlx5_fwctl`, and root or a udev rule that gives your group "
+         "/dev/fwctl/*"},
+        {"ethtool", "a netdev in this network namespace"},
+        {"mlxlink",
+         "the package mstflint or NVIDIA's MFT, root (`systemctl enable --now linkhealth.service`), and no Secure Boot "
+         "lockdown"},
+        {"kmsg", "CAP_SYSLOG or kernel.dmesg_restrict=0; linkhealth.service has the capability"},
+        {"nvml", "the NVIDIA driver with its libnvidia-ml.so.1, and access to /dev/nvidia*"},
+        {"fabric", "the package infiniband-diags, and root or access to /dev/infiniband/umad*"}};
+    const auto found = requirements.find(reader);
+    return found == requirements.end() ? "" : found->second;
+}
+
+// A reader can succeed and still have been refused some of its groups.
+std::optional<Gap> first_gap(const ReaderRun& run, const std::vector<Fragment>& fragments) {
+    std::optional<Gap> gap = run.gap;
+    const auto look = [&](std::string_view, const auto& group) {
+        if (!gap && group.gap && group.gap->reason >= Missing::denied) gap = group.gap;
+    };
+    for (const Fragment& fragment : fragments) {
+        if (fragment.run.reader != run.reader || fragment.run.card != run.card) continue;
+        for (const Card& card : fragment.readings.cards) for_each_group(card, look);
+        for (const Port& port : fragment.readings.ports) for_each_group(port, look);
+    }
+    return gap;
+}
+
+std::string readers_text(const Snapshot& snapshot, const std::vector<Fragment>& fragments) {
+    Table table{{"READER", "ON", "RESULT", "TIME", "WHY"}};
+    std::set<std::string> wanting;
+    for (const ReaderRun& run : snapshot.readers) {
+        const auto gap = first_gap(run, fragments);
+        const bool broken = gap && gap->reason >= Missing::denied;
+        table.push_back({run.reader, run.card.empty() ? "host" : run.card,
+                         gap ? Cell(name_of(gap->reason), broken ? std::optional(State::warning) : std::nullopt)
+                             : Cell("works", State::ok),
+                         fmt::format("{:.0f} ms", 1000 * run.duration_s), gap ? gap->detail : ""});
+        if (broken || (gap && gap->reason == Missing::unsupported)) wanting.insert(run.reader);
+    }
+    std::string text = render_table(table);
+    for (const auto& reader : wanting) {
+        if (!requirement_of(reader).empty()) text += fmt::format("{} needs {}\n", reader, requirement_of(reader));
+    }
+    for (const Card& card : snapshot.readings.cards) {
+        if (!card.skipped.empty()) text += fmt::format("{} is left alone: {}\n", card.address, printable(card.skipped));
+    }
+    for (const auto& [tool, tool_version] : snapshot.readings.tools)
+        text += printable(fmt::format("{} is {}", tool, tool_version)) + "\n";
+    return text;
+}
+
+// The number of disagreements.
+int print_comparisons(const std::vector<Fragment>& fragments) {
+    std::map<std::pair<std::string, std::string>, int> agreed;
+    std::vector<std::string> disagreed;
+    for (auto one = fragments.begin(); one != fragments.end(); ++one) {
+        for (auto other = std::next(one); other != fragments.end(); ++other) {
+            if (one->run.card != other->run.card) continue;
+            for (const Comparison& value : compare_sources(one->readings, other->readings)) {
+                agreed[{one->run.reader, other->run.reader}] += value.agrees ? 1 : 0;
+                if (!value.agrees)
+                    disagreed.push_back(printable(
+                        fmt::format("{} {}: {}, but {}", value.subject, value.value, value.first, value.second)));
+            }
+        }
+    }
+    fmt::print("\nSources\n{}",
+               agreed.empty() ? "no two readers gave the same value, so none could be checked against another\n" : "");
+    for (const auto& [readers, count] : agreed)
+        fmt::print("{} and {} agree on {} values\n", readers.first, readers.second, count);
+    for (const auto& line : disagreed) fmt::print("{} {}\n", tinted("DISAGREE", State::warning), line);
+    return static_cast<int>(disagreed.size());
+}
+
+std::string service_text(const Sources& sources, const Places& places) {
+    const auto text = read_file(places.published_snapshot(), max_snapshot_bytes);
+    const auto published = text ? decode_snapshot(*text) : fail(text.error());
+    if (!published || !published->resident)
+        return "No resident sampler is publishing, so each adapter sweeps with its own privileges.";
+    const Report report = Observer::open(sources).value().observe({}, default_timeout_s);
+    if (!report.age_s) return "The resident sampler's snapshot is stale: restart linkhealth.service.";
+    return fmt::format("Adapters use the resident sampler's snapshot, {} old. {}", duration_text(*report.age_s),
+                       unchecked_text(report.verdict));
+}
+
+}  // namespace
+
+int run_doctor(Invocation& invocation) {
+    if (const auto over = invocation.parse({})) return *over;
+    if (!invocation.sources.inputs.empty()) return complain({"doctor examines this host, not saved output"});
+    auto config = invocation.sources.load_config();
+    const auto places = invocation.sources.places();
+    if (!config || !places) return complain(config ? places.error() : config.error());
+    fmt::print("{}\n\nReaders, as user {}\n", service_text(invocation.sources, *places), user_id());
+
+    // Without the history, which a resident sampler may hold, and with the fallbacks too, so that there is something to
+    // compare.
+    Sampler sampler(*places, *config, Sampler::Life::one_sweep, worker_lock_directory(*places), "not used by doctor");
+    Snapshot snapshot =
+        sampler.sweep({Freshness::every_source, config->readers.deadline_s, config->readers.deadline_s + 1});
+    const auto fragments = sampler.fragments();
+    fmt::print("{}", readers_text(snapshot, fragments));
+
+    const Verdict verdict = evaluate(snapshot, config->policy);
+    auto blind = unchecked_lines(verdict);
+    for (const Finding& finding : verdict.findings) {
+        if (finding.family == Family::monitor) blind.push_back(finding_line(finding));
+    }
+    if (!places->prepare() || !is_writable(places->state_directory())) {
+        blind.push_back(printable(places->state_directory()) +
+                        " cannot be written, so this user keeps no history; correct its owner or use --state-dir");
+    }
+    fmt::print("\nBlind spots\n{}\n", blind.empty() ? "none" : fmt::format("{}", fmt::join(blind, "\n")));
+    const int disagreements = print_comparisons(fragments);
+    return exit_code(blind.empty() && disagreements == 0 ? State::ok : State::warning);
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,70 @@
+#include "cli/policy_text.hpp"
+
+#include "base/json_codec.hpp"
+
+namespace linkhealth {
+namespace {
+
+// Strings, numbers, booleans and lists of them are spelled in TOML as in JSON.
+template <class T>
+std::vector<std::string> toml_assignments(const T& object) {
+    std::vector<std::string> all;
+    for_each_field(object, [&]<class Member>(std::string_view name, const Member& member) {
+        if (says_nothing(member)) return;
+        if constexpr (Reflected<Member>) {
+            all.push_back(fmt::format("{} = {{ {} }}", name, fmt::join(toml_assignments(member), ", ")));
+        } else {
+            all.push_back(fmt::format("{} = {}", name, to_json(member)));
+        }
+    });
+    return all;
+}
+
+}  // namespace
+
+std::string toml_string(std::string_view text) { return to_json(text); }
+
+std::vector<std::string> selector_conditions(const Selector& selector) { return toml_assignments(selector); }
+
+std::string levels_toml(const LimitRow& row, bool is_setting) {
+    const auto number = [](const LimitRow::Value& value) {
+        return value.number ? fmt::to_string(*value.number) : "false";
+    };
+    if (is_setting) return number(row.warning);
+    std::vector<std::string> levels;
+    if (row.warning.given) levels.push_back("warning = " + number(row.warning));
+    if (row.critical.given) levels.push_back("critical = " + number(row.critical));
+    return fmt::format("{{ {} }}", fmt::join(levels, ", "));
+}
+
+std::string port_block_toml(const PortBlock& block) {
+    return fmt::format("[[port]]\n{}\n", fmt::join(toml_assignments(block), "\n"));
+}
+
+std::string config_toml(const Config& config) {
+    std::string text = fmt::format("[readers]\n{}\n", fmt::join(toml_assignments(config.readers), "\n"));
+    if (!config.labels.empty()) text += "\n[labels]\n";
+    for (const auto& [name, value] : config.labels)
+        text += fmt::format("{} = {}\n", toml_string(name), toml_string(value));
+    for (const PortBlock& block : config.policy.ports) text += "\n" + port_block_toml(block);
+    text +=
+        "\n# For each limit, the last line whose conditions hold wins. A module's own limits outrank defaults, but not "
+        "a site's.\n";
+    for (const auto& [name, key] : config.policy.keys) {
+        text += fmt::format("\n# {}: {}\n", name, key.meaning);
+        for (const LimitRow& row : key.rows) {
+            auto conditions = selector_conditions(row.selector);
+            const std::string levels = levels_toml(row, key.is_setting);
+            if (!row.from_site) {
+                text += fmt::format("#   default {}{}{}; source: {}\n", levels, conditions.empty() ? "" : " where ",
+                                    fmt::join(conditions, ", "), row.source);
+                continue;
+            }
+            conditions.push_back(fmt::format("{} = {}", name, levels));
+            text += fmt::format("[[limit]]  # source: {}\n{}\n", printable(row.source), fmt::join(conditions, "\n"));
+        }
+    }
+    return text;
+}
+
+}  // namespace linkhealth

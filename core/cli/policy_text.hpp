@@ -1,0 +1,17 @@
+#pragma once
+
+#include "config/config.hpp"
+
+namespace linkhealth {
+
+std::string toml_string(std::string_view text);
+// `lane_gbps = [25, 50]` and so on, one for each condition.
+std::vector<std::string> selector_conditions(const Selector& selector);
+// `{ warning = 1e-05, critical = 0.0001 }`, or a setting's number.
+std::string levels_toml(const LimitRow& row, bool is_setting);
+std::string port_block_toml(const PortBlock& block);
+
+// The whole configuration in force, defaults included, as TOML that loads again.
+std::string config_toml(const Config& config);
+
+}  // namespace linkhealth

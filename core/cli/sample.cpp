@@ -1,0 +1,43 @@
+#include "base/text.hpp"
+#include "cli/verbs.hpp"
+#include "sampler/sampling.hpp"
+
+namespace linkhealth {
+
+int run_sample(Invocation& invocation) {
+    bool once = false, due = false, print = false;
+    SingleSweep request;
+    const Options options{
+        flag_option("once", 0, "sweep once and exit", once),
+        flag_option("due", 0, "with --once: run only the readers that are due", due),
+        flag_option("print", 0, "with --once: print the snapshot too", print),
+        duration_option("timeout", 't', "with --once: for the sweep (default readers.deadline_s)", request.timeout_s)};
+    if (const auto over = invocation.parse(options)) return *over;
+    const Sources& sources = invocation.sources;
+    if (!sources.inputs.empty() || sources.series)
+        return complain({"sample reads this host; linkhealth show judges saved output"});
+    const auto places = sources.places();
+    if (!places) return complain(places.error());
+
+    const auto log = [](std::string_view line) { fmt::print(stderr, "linkhealth: {}\n", printable(line)); };
+    if (!once) {
+        const auto ended = sample_resident(*places, [&] { return sources.load_config(); }, log);
+        return ended ? 0 : complain(ended.error());
+    }
+    const auto config = sources.load_config();
+    if (!config) return complain(config.error());
+    if (due) request.freshness = Freshness::recent_sweep;
+    if (request.timeout_s == 0) request.timeout_s = config->readers.deadline_s;
+    const auto snapshot = sample_once(*places, *config, request);
+    if (!snapshot) return complain(snapshot.error());
+    if (print) fmt::print("{}", encode_snapshot(*snapshot));
+    if (snapshot->resident) log("the resident sampler keeps the snapshot fresh, so no sweep was made");
+    bool stored = true;
+    for (const Trouble& trouble : snapshot->troubles) {
+        log(fmt::format("{}: {}", trouble.subject, trouble.gap.detail));
+        stored = stored && trouble.gap.reason != Missing::failed;
+    }
+    return stored || print ? 0 : exit_code(State::unknown);
+}
+
+}  // namespace linkhealth

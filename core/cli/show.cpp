@@ -1,0 +1,37 @@
+#include "base/json_writer.hpp"
+#include "cli/host_tables.hpp"
+#include "cli/prometheus.hpp"
+#include "cli/verbs.hpp"
+
+namespace linkhealth {
+
+int run_show(Invocation& invocation) {
+    std::string format = "table";
+    bool json = false, inventory = false, verbose = false;
+    double timeout_s = default_timeout_s;
+    Scope scope;
+    const Options options{flag_option("json", 0, "the same as --format json", json),
+                          text_option("format", "FORMAT", "table, json or prometheus", format),
+                          flag_option("inventory", 0, "list cards, modules and cables", inventory),
+                          flag_option("verbose", 'v', "print every note", verbose),
+                          duration_option("timeout", 't', "for a sweep of its own (default 8 s)", timeout_s)};
+    if (const auto over = invocation.parse(options + scope_options(scope))) return *over;
+    if (json) format = "json";
+    if (format != "table" && format != "json" && format != "prometheus")
+        return complain({"--format must be table, json or prometheus"});
+
+    auto observer = Observer::open(invocation.sources);
+    if (!observer) complain(observer.error());
+    const Report report = observer ? observer->observe(scope, timeout_s) : failed_report(observer.error());
+    if (format == "json") {
+        fmt::print("{}", indented_json(report_json(report)));
+    } else if (format == "prometheus") {
+        fmt::print("{}", prometheus_text(report));
+    } else if (observer) {
+        fmt::print("{}", inventory ? inventory_text(report) : status_text(report, verbose));
+    }
+    // A textfile is written by `show > new && mv new old`, which must not stop just when there is something to tell.
+    return format == "prometheus" && observer ? 0 : exit_code(report.verdict.state);
+}
+
+}  // namespace linkhealth

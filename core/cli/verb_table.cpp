@@ -1,0 +1,20 @@
+#include "cli/verbs.hpp"
+
+namespace linkhealth {
+
+std::span<const Verb> verb_table() {
+    // clang-format off
+    static constexpr auto verbs = std::to_array<Verb>({
+        {"show", "[OPTION...]", "Judge this host or saved output, and exit as the check does", run_show},
+        {"sample", "[--once] [OPTION...]", "Read the hardware and publish a snapshot, once or for good", run_sample},
+        {"config", "[--learn] [OPTION...]", "Print the policy in force, or what this host's ports are now", run_config},
+        {"doctor", "[OPTION...]", "Say which readers work here, what is blind, and where sources disagree", run_doctor},
+        {"silence", "[PORT --for TIME | PORT --until DATE | PORT --end]", "Hold back a port's findings, or list the silences", run_silence},
+        {"forget", "PORT [--history]", "Forget a port, or only its history, after a repair", run_forget},
+        {"catalogue", "NAME", "Print a reference: json, metrics, findings, limits, snapshot-schema or report-schema", run_catalogue},
+    });
+    // clang-format on
+    return verbs;
+}
+
+}  // namespace linkhealth

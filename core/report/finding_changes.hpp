@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "health/verdict.hpp"
+
+namespace linkhealth {
+
+// Tells what is new in each verdict, for hosts that want events and not states.
+class FindingChanges {
+public:
+    // The findings that appeared or changed in state, cause or lanes, then those that cleared, as OK.
+    std::vector<Finding> since_last(const Verdict& verdict);
+
+private:
+    std::map<std::pair<std::string, std::string>, Finding> open_;
+};
+
+}  // namespace linkhealth

@@ -1,0 +1,91 @@
+#include "report/input.hpp"
+
+#include "base/text.hpp"
+#include "history/series.hpp"
+#include "host/files.hpp"
+#include "report/input_formats.hpp"
+
+namespace linkhealth {
+namespace {
+
+// The first that recognises a file has it.
+// clang-format off
+constexpr auto input_formats = std::to_array<InputFormat>({
+    saved_eeprom,
+    saved_snapshot,
+    saved_mlxcables,
+    saved_mlxlink,
+});
+// clang-format on
+
+// A file goes by its name, or by its path where two have the same name.
+std::string input_label(const std::string& path, const std::vector<std::string>& all) {
+    const auto same_name = [&](const std::string& other) {
+        return other != path && file_name(other) == file_name(path);
+    };
+    if (path == "-") return "stdin";
+    return printable(std::ranges::any_of(all, same_name) || file_name(path).empty() ? path : file_name(path));
+}
+
+void add_input(Snapshot& all, Snapshot one, const std::string& label) {
+    if (one.taken && all.taken) {
+        all.troubles.push_back(
+            {label, {Missing::failed, "a second host's snapshot", "use linkhealth fleet for several hosts"}});
+        return;
+    }
+    if (one.taken) std::swap(all, one);
+    merge(all.readings, one.readings);
+    all.troubles.insert(all.troubles.end(), one.troubles.begin(), one.troubles.end());
+}
+
+Snapshot join_series(std::vector<Snapshot> readings, const Config& config) {
+    std::vector<Trouble> troubles;
+    for (const Snapshot& reading : readings)
+        troubles.insert(troubles.end(), reading.troubles.begin(), reading.troubles.end());
+    std::erase_if(readings,
+                  [](const Snapshot& reading) { return std::ranges::any_of(reading.troubles, &Trouble::blinding); });
+    auto series = replay_series(std::move(readings), {.quiet_s = config.policy.setting("quiet_minutes") * minute_s});
+    Snapshot snapshot =
+        series ? std::move(*series)
+               : unusable_input("series", series.error().message, "give one file of mlxlink -c for each reading");
+    snapshot.troubles.insert(snapshot.troubles.begin(), troubles.begin(), troubles.end());
+    return snapshot;
+}
+
+}  // namespace
+
+Snapshot read_input(const std::string& path, const std::string& label) {
+    const auto bytes = read_file(path, max_input_bytes);
+    if (!bytes) return unusable_input(label, bytes.error().message, "check the file");
+    const std::string text = as_displayed(*bytes);
+    for (const InputFormat format : input_formats) {
+        if (auto snapshot = format({label, *bytes, text})) return std::move(*snapshot);
+    }
+    if (trim(text).empty())
+        return unusable_input(label, "the file is empty",
+                              "save the tool's standard error too: mlxlink reports failures there");
+    if (contains(*bytes, std::string_view("\0", 1)))
+        return unusable_input(label, "the file is binary or UTF-16", "save it as UTF-8 text");
+    return unusable_input(label,
+                          fmt::format("not output that linkhealth knows; it begins \"{}\"",
+                                      shortened(printable(lines(trim(text).substr(0, 200)).front()), 60)),
+                          "give the output of mlxlink -m -c");
+}
+
+Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const Config& config) {
+    if (paths.size() > max_inputs)
+        return unusable_input("input", fmt::format("more files than the limit of {}", max_inputs), "give fewer");
+    std::vector<Snapshot> readings;
+    Snapshot all;
+    for (const auto& path : paths) {
+        const std::string label = input_label(path, paths);
+        if (series) {
+            readings.push_back(read_input(path, label));
+        } else {
+            add_input(all, read_input(path, label), label);
+        }
+    }
+    return series ? join_series(std::move(readings), config) : all;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "model/snapshot.hpp"
+
+namespace linkhealth {
+
+inline constexpr std::size_t max_input_bytes = max_snapshot_bytes;
+inline constexpr std::size_t max_inputs = 4096;
+
+// One saved file, recognised by its content. What cannot be used becomes a trouble in the snapshot.
+Snapshot read_input(const std::string& path, const std::string& label);
+
+// All of them as one snapshot or, with `series`, as successive readings of one port.
+Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const Config& config);
+
+}  // namespace linkhealth

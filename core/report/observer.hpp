@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+
+#include "report/sources.hpp"
+
+namespace linkhealth {
+
+inline constexpr int report_schema = 1;
+inline constexpr double stale_after_s = 180;
+
+struct Report {
+    Snapshot snapshot;
+    Verdict verdict;
+    Reading<double> age_s;  // of a live snapshot
+};
+
+// The one call that adapters make: obtain a snapshot and judge it.
+class Observer {
+public:
+    static Result<Observer> open(Sources sources);
+
+    // Saved input, else the resident sampler's snapshot, else a sweep of this user's own. Returns within the timeout,
+    // and never fails: what goes wrong is an UNKNOWN finding.
+    Report observe(const Scope& scope, double timeout_s, const std::atomic<bool>* cancelled = nullptr);
+
+    const Config& config() const { return config_; }
+
+private:
+    Observer(Sources sources, Places places, Config config)
+        : sources_(std::move(sources)), places_(std::move(places)), config_(std::move(config)) {}
+    Snapshot live_snapshot(double timeout_s, const std::atomic<bool>* cancelled);
+    Result<Snapshot> sweep(double timeout_s, const std::atomic<bool>* cancelled) const;
+
+    Sources sources_;
+    Places places_;
+    Config config_;
+    std::optional<Snapshot> last_;  // saved input, or a sweep that could not be stored
+};
+
+// The UNKNOWN report for a program that could not even start.
+Report failed_report(const Error& error);
+
+// What `linkhealth show --json` prints, on one line.
+std::string report_json(const Report& report);
+
+}  // namespace linkhealth

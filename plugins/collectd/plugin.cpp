@@ -1,0 +1,114 @@
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <stdexcept>
+#include <thread>
+
+#include "base/text.hpp"
+#include "collectd/translation.hpp"
+#include "report/finding_changes.hpp"
+
+namespace linkhealth::collectd {
+namespace {
+
+// Observes and dispatches in a thread of its own, so that collectd's read threads never wait for hardware.
+class Plugin {
+public:
+    ~Plugin() { stop(); }
+
+    // The programs' options, as collectd spells keys: StateDir for --state-dir.
+    void configure(const Setting& setting) {
+        const Options options =
+            source_options(sources_) + scope_options(scope_) + Options{duration_option("timeout", 0, "", timeout_s_)};
+        const auto option = std::ranges::find_if(options, [&](const Option& each) {
+            std::string name = each.name;
+            std::erase(name, '-');
+            return name == lower_case(setting.key);
+        });
+        if (option == options.end()) return reject(fmt::format("unknown option \"{}\"", setting.key));
+        if (setting.values.empty()) return reject(setting.key + " needs a value");
+        for (const auto& value : setting.values) {
+            const auto taken = option->value_name.empty() && value != "true" ? Result<>() : option->take(value);
+            if (!taken) return reject(fmt::format("{}: {}", setting.key, taken.error().message));
+        }
+    }
+
+    void start() {
+        if (thread_.joinable()) return;
+        if (!mistake_.empty()) throw std::runtime_error(mistake_);
+        auto opened = Observer::open(sources_);
+        if (!opened) throw std::runtime_error(opened.error().message);
+        thread_ = std::thread([this, observer = std::move(*opened)]() mutable { serve(observer); });
+    }
+
+    void request(std::uint64_t interval) {
+        const std::lock_guard lock(mutex_);
+        requested_interval_ = interval;
+        wake_.notify_one();
+    }
+
+    void stop() {
+        {
+            const std::lock_guard lock(mutex_);
+            stopping_ = true;
+            wake_.notify_one();
+        }
+        if (thread_.joinable()) thread_.join();
+    }
+
+private:
+    void reject(std::string mistake) {
+        mistake_ = std::move(mistake);
+        throw std::runtime_error(mistake_);
+    }
+
+    // The daemon's interval once a reading is wanted; nothing once the plugin is to stop.
+    std::optional<std::uint64_t> await_request() {
+        std::unique_lock lock(mutex_);
+        wake_.wait(lock, [this] { return stopping_ || requested_interval_; });
+        return stopping_ ? std::nullopt : std::exchange(requested_interval_, std::nullopt);
+    }
+
+    void serve(Observer& observer) noexcept {
+        // SIGTERM is for the daemon's main thread, whose sleep it must interrupt.
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, nullptr);
+        FindingChanges changes;
+        while (const auto interval = await_request()) {
+            try {
+                const Report report = observer.observe(scope_, timeout_s_, &stopping_);
+                if (stopping_) return;
+                dispatch(values_of(report), *interval);
+                for (const Finding& finding : changes.since_last(report.verdict)) dispatch(notification_of(finding));
+            } catch (const std::exception& error) {
+                log_error(error.what());
+            }
+        }
+    }
+
+    Sources sources_;
+    Scope scope_;
+    double timeout_s_ = default_timeout_s;
+    std::string mistake_;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::optional<std::uint64_t> requested_interval_;
+    std::atomic<bool> stopping_ = false;
+    std::thread thread_;
+};
+
+// collectd's configuration and init callbacks carry no pointer of ours.
+Plugin& the_plugin() {
+    static Plugin plugin;
+    return plugin;
+}
+
+}  // namespace
+
+void configure(const Setting& setting) { the_plugin().configure(setting); }
+void start() { the_plugin().start(); }
+void request_reading(std::uint64_t interval) { the_plugin().request(interval); }
+void stop() { the_plugin().stop(); }
+
+}  // namespace linkhealth::collectd

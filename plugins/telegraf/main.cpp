@@ -1,0 +1,150 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+
+#include "base/text.hpp"
+#include "host/clock.hpp"
+#include "host/signals.hpp"
+#include "report/build_facts.hpp"
+#include "report/finding_changes.hpp"
+#include "report/wording.hpp"
+#include "telegraf/line_protocol.hpp"
+
+namespace linkhealth::telegraf {
+namespace {
+
+// Telegraf sets the level by the prefix, and stops reading at a line over 64 KiB.
+void log(char level, std::string_view message) {
+    fmt::print(stderr, "{}! {}\n", level, shortened(printable(message), 1000));
+}
+
+struct InputRequest {
+    Sources sources;
+    Scope scope;
+    double timeout_s = default_timeout_s;
+    double interval_s = INFINITY;
+};
+
+// Collects in a second thread, so that a stop is heard during a slow sweep.
+class ExecdInput {
+public:
+    ExecdInput(Observer observer, const InputRequest& request, const Signals& signals)
+        : observer_(std::move(observer)), request_(request), signals_(signals) {
+        if (std::isfinite(request.interval_s)) next_tick_s_ = steady_s();
+    }
+
+    bool run() {
+        constexpr double look_again_s = 0.02;
+        while (steady_s() < stop_s_ && (input_open_ || requested_ > 0)) {
+            if (steady_s() >= next_tick_s_) {
+                requested_ = std::max(requested_, 1);
+                next_tick_s_ = std::max(next_tick_s_ + request_.interval_s, steady_s());
+            }
+            if (requested_ > 0 && !collection_.valid()) {
+                collection_ = std::async(std::launch::async, [this] {
+                    return observer_.observe(request_.scope, request_.timeout_s, &cancelled_);
+                });
+            }
+            const bool ready =
+                collection_.valid() &&
+                collection_.wait_for(std::chrono::duration<double>(look_again_s)) == std::future_status::ready;
+            if (ready && !write_batches(collection_.get())) return false;
+            listen(requested_ > 0 ? 0 : next_tick_s_);
+        }
+        cancelled_ = true;
+        return true;
+    }
+
+private:
+    void listen(double until_s) {
+        constexpr double before_telegraf_kills_s = 4;
+        constexpr int most_queued = 100;
+        for (const int ready : wait_for_input(std::array{signals_.descriptor(), input_open_ ? STDIN_FILENO : -1},
+                                              input_open_ ? until_s : 0)) {
+            if (ready != STDIN_FILENO) continue;
+            std::string typed;
+            input_open_ = read_some(STDIN_FILENO, typed).value_or(false);
+            requested_ += static_cast<int>(std::ranges::count(typed, '\n'));
+            if (!input_open_) stop_s_ = steady_s() + before_telegraf_kills_s;
+        }
+        while (const auto signal = signals_.take()) {
+            if (signal == SIGTERM || signal == SIGINT) stop_s_ = 0;
+            ++requested_;
+        }
+        requested_ = std::min(requested_, most_queued);
+    }
+
+    // Requests that queued up behind a slow collection share its readings.
+    bool write_batches(const Report& report) {
+        for (const Finding& finding : changes_.since_last(report.verdict)) {
+            if (finding.family == Family::monitor)
+                log(finding.state == State::ok ? 'I' : 'W',
+                    fmt::format("{} {}", name_of(finding.state), finding_line(finding)));
+        }
+        if (auto unchecked = unchecked_text(report.verdict);
+            std::exchange(unchecked_, unchecked) != unchecked && !unchecked.empty())
+            log('W', unchecked);
+        for (; requested_ > 0; --requested_) {
+            if (!write_all(STDOUT_FILENO, line_protocol(report, static_cast<std::int64_t>(unix_s() * 1e6) * 1000)))
+                return false;
+        }
+        return true;
+    }
+
+    Observer observer_;
+    const InputRequest& request_;
+    const Signals& signals_;
+    FindingChanges changes_;
+    std::string unchecked_;
+    int requested_ = 0;
+    bool input_open_ = true;
+    double next_tick_s_ = INFINITY, stop_s_ = INFINITY;
+    std::atomic<bool> cancelled_ = false;
+    std::future<Report> collection_;  // last, since its thread uses the rest
+};
+
+Result<> serve(const std::vector<std::string>& arguments, const Signals& signals) {
+    InputRequest request;
+    bool help = false, print_version = false;
+    const Options options =
+        Options{
+            duration_option("interval", 0, "also write a batch this often, for signal = \"none\"", request.interval_s),
+            duration_option("timeout", 't', "for a sweep of its own (default 8 s)", request.timeout_s)} +
+        scope_options(request.scope) + source_options(request.sources) +
+        Options{flag_option("help", 'h', "print this", help),
+                flag_option("version", 'V', "print the version", print_version)};
+    const auto operands = parse_options(options, arguments);
+    if (!operands) return fail(operands.error());
+    if (!operands->empty()) return fail("unexpected \"{}\"", operands->front());
+    if (help || print_version) {
+        fmt::print("linkhealth-telegraf {}\n", version);
+        if (help)
+            fmt::print("Telegraf's execd input: one batch for each newline, SIGHUP, SIGUSR1 or SIGUSR2.\n\n{}",
+                       options_help(options));
+        return {};
+    }
+    if (std::ranges::count(request.sources.inputs, "-") > 0)
+        return fail("--input -: standard input is how Telegraf asks for batches");
+    auto observer = Observer::open(request.sources);
+    if (!observer) return fail(observer.error());
+    if (!ExecdInput(std::move(*observer), request, signals).run()) return fail("standard output was closed");
+    return {};
+}
+
+}  // namespace
+}  // namespace linkhealth::telegraf
+
+int main(int argc, char** argv) {
+    using namespace linkhealth;
+    // Before anything else: a signal that finds no handler kills.
+    const Signals signals{SIGHUP, SIGUSR1, SIGUSR2, SIGTERM, SIGINT};
+    Result<> served;
+    try {
+        served = telegraf::serve({argv + 1, argv + argc}, signals);
+    } catch (const std::exception& error) {
+        served = fail(Error{error.what()});
+    }
+    if (!served) telegraf::log('E', served.error().message);
+    return served ? 0 : exit_code(State::unknown);
+}
