@@ -19,7 +19,7 @@ Result<SharedObject> SharedObject::load(const std::string& name_or_path) {
         return loaded;
     } catch (const std::system_error& error) {
         // Boost's own error code is always the same; the loader's words, which it quotes, name the cause.
-        const std::string_view quoted = after(error.what(), "(dlerror: ");
+        const std::string_view quoted = after(error.what(), "(dlerror system message: ");
         return fail("{}", printable(quoted.empty() ? error.what() : quoted.substr(0, quoted.rfind(')'))));
     }
 }
