@@ -34,7 +34,7 @@ int guarded(Call call) noexcept {
 }
 
 Setting setting_of(const oconfig_item_t& item) {
-    Setting setting{item.key, {}};
+    Setting setting{item.key, {}, item.children_num > 0};
     for (int i = 0; i < item.values_num; ++i) {
         const oconfig_value_t& value = item.values[i];
         if (value.type == OCONFIG_TYPE_STRING) setting.values.emplace_back(value.value.string);

@@ -27,6 +27,7 @@ struct Notification {
 struct Setting {
     std::string key;
     std::vector<std::string> values;
+    bool is_block = false;
 };
 
 void dispatch(const std::vector<Value>& values, std::uint64_t interval);

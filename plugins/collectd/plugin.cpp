@@ -26,10 +26,17 @@ public:
             return name == lower_case(setting.key);
         });
         if (option == options.end()) return reject(fmt::format("unknown option \"{}\"", setting.key));
+        if (setting.is_block) return reject(setting.key + " is not a block");
         if (setting.values.empty()) return reject(setting.key + " needs a value");
+        const bool is_list = option->name == "input" || option->value_name.ends_with("...");
+        if (setting.values.size() > 1 && !is_list) return reject(setting.key + " takes one value");
         for (const auto& value : setting.values) {
-            const auto taken = option->value_name.empty() && value != "true" ? Result<>() : option->take(value);
-            if (!taken) return reject(fmt::format("{}: {}", setting.key, taken.error().message));
+            const bool is_flag = option->value_name.empty();
+            if (is_flag && value == "false") continue;
+            if (is_flag && value != "true") return reject(setting.key + " must be true or false");
+            if (option->name == "input" && value == "-") return reject("Input: a daemon has no standard input");
+            if (const auto taken = option->take(value); !taken)
+                return reject(fmt::format("{}: {}", setting.key, taken.error().message));
         }
     }
 

@@ -1,0 +1,128 @@
+"""The plugin in the real collectd, and through its network plugin into the real InfluxDB."""
+
+import json
+import subprocess
+
+import pytest
+
+from stacks.collectd import PLUGIN, aimed_at, collectd, configuration
+from stacks.faults import FAULTY_BER, HEALTHY_BER, AgeingLink, hung_tool
+from stacks.influxdb import influxdb
+from stacks.server import script
+
+
+@pytest.fixture(scope="module")
+def influx():
+    with influxdb() as database:
+        yield database
+
+
+def test_a_fault_and_its_ber_reach_influxdb(monitor, host, folder, influx):
+    link = AgeingLink(host)
+    with collectd(folder, aimed_at(monitor), influx, env=monitor.environment) as daemon:
+        assert daemon.wait_until(lambda: daemon.stored(link.label, "raw_ber")) == pytest.approx(HEALTHY_BER, rel=1e-3)
+        assert daemon.stored(link.label, "state") == 0
+        link.run()
+        daemon.wait_until(lambda: daemon.stored(link.label, "finding_ber.raw_severity") == 3)
+        assert daemon.stored(link.label, "state") == daemon.stored("host", "state") == 2
+        assert daemon.stored(link.label, "raw_ber") == pytest.approx(FAULTY_BER, rel=1e-3)
+        assert daemon.stored(link.label, "module_part_number=SIM-OSFP-400G") == 1
+
+        types = influx.rows("collectd", 'SHOW TAG VALUES FROM linkhealth_value WITH KEY = "type"')
+        assert {row["value"] for row in types} == {"gauge", "derive"}
+        names = influx.rows("collectd", "SHOW TAG VALUES FROM linkhealth_value WITH KEY = type_instance")
+        assert not [row for row in names if "SIMMODULE" in row["value"] or "SIMCARD" in row["value"]]
+    assert daemon.server.process.returncode == 0
+    assert not [line for line in daemon.log().splitlines() if "too old" in line or "linkhealth plugin" in line]
+
+
+def test_hostile_names_stay_apart_and_reach_influxdb(monitor, host, folder, influx):
+    AgeingLink(host)
+    monitor.sample()
+    snapshot = json.loads((monitor.state / "snapshot.json").read_text())
+    [port] = snapshot["readings"]["ports"]
+    labels = ['a/b "c",d=e\\', "x" * 150 + "1", "x" * 150 + "2", "é" * 100]
+    snapshot["readings"]["ports"] = [{**port, "label": label, "number": at + 1} for at, label in enumerate(labels)]
+    (folder / "odd.json").write_text(json.dumps(snapshot))
+    query = "SELECT last(value) FROM linkhealth_value WHERE host = 'odd' AND type_instance = 'up' GROUP BY instance"
+    with collectd(folder, f'Input "{folder}/odd.json"\nConfig "{monitor.config}"', influx, "odd") as daemon:
+        daemon.wait_until(lambda: len(influx.rows("collectd", query)) == len(labels))
+    assert "too old" not in daemon.log()
+
+
+def test_only_module_register_is_exported():
+    symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--format=just-symbols", PLUGIN], text=True)
+    assert symbols.split() == ["module_register"]
+
+
+def test_a_finding_is_notified_when_it_appears_changes_and_clears(monitor, host, folder):
+    card = host.add_card()
+    with collectd(folder, aimed_at(monitor)) as daemon:
+        daemon.wait_until(lambda: daemon.value("host", "state") == 0)
+        for count, celsius in enumerate((101, 107, 60), start=1):
+            card.temperature(celsius)
+            host.advance(7200)
+            daemon.wait_until(lambda: len(daemon.notifications("nic.temperature")) >= count)
+    notified = daemon.notifications("nic.temperature")
+    assert [(severity, subject) for severity, subject, _ in notified] == [
+        ("WARNING", card.address), ("FAILURE", card.address), ("OKAY", card.address)]
+    assert "107" in notified[1][2] and "cleared" in notified[2][2]
+
+
+def test_a_hung_tool_blocks_neither_reads_nor_shutdown(monitor, host, folder):
+    host.add_card()
+    monitor.configure(disable=(), mlxlink=hung_tool(folder))
+    # The sweep would wait an hour, and `running` gives the daemon 20 seconds to stop.
+    with collectd(folder, aimed_at(monitor) + '\nTimeout "1h"') as daemon:
+        daemon.wait_until((folder / "calls").exists)
+        daemon.wait_until(lambda: daemon.cached("load/load") is not None)
+    assert daemon.server.process.returncode == 0
+    assert "took" not in daemon.log()
+
+
+def test_a_hung_tool_is_reported_and_not_started_twice(monitor, host, folder):
+    card = host.add_card()
+    monitor.configure(disable=(), mlxlink=hung_tool(folder))
+    with collectd(folder, aimed_at(monitor) + "\nTimeout 3") as daemon:
+        for failures in (1, 2):
+            daemon.wait_until(lambda: daemon.value(card.address, "reader_mlxlink_working") == 0)
+            daemon.wait_until(lambda: any(run["reader"] == "mlxlink" and run["failures"] >= failures for run in
+                                          json.loads((monitor.state / "snapshot.json").read_text())["readers"]))
+            host.advance(60)
+        daemon.wait_until(lambda: daemon.value("host", "state") == 3)
+    assert len((folder / "calls").read_text().split()) == 1
+
+
+def test_a_short_interval_does_not_run_mlxlink_more_often(monitor, host, folder):
+    card = host.add_card()
+    counted = script(folder / "mlxlink", f'echo "$@" >> {folder}/calls\nexec mstlink "$@"')
+    monitor.configure(disable=(), mlxlink=counted)
+
+    def port_queries_after(seconds, celsius):
+        card.temperature(celsius)
+        host.advance(seconds)
+        daemon.wait_until(lambda: daemon.value(card.address, "card_temperature_c") == celsius)
+        return sum(" -m " in call for call in (folder / "calls").read_text().splitlines())
+
+    with collectd(folder, aimed_at(monitor) + "\nTimeout 60", interval=0.1, env=monitor.environment) as daemon:
+        assert daemon.wait_until(lambda: daemon.value(card.label, "raw_ber")) == pytest.approx(HEALTHY_BER, rel=0.2)
+        assert [port_queries_after(10, 40 + step) for step in range(6)] == [1, 1, 1, 1, 1, 2]
+
+
+@pytest.mark.parametrize("option, complaint", [
+    ('StateDirectory "/x"', 'unknown option "StateDirectory"'),
+    ('Require "bre"', 'unknown family "bre"'),
+    ('Timeout "soon"', '"soon" is not a time'),
+    ('Series "maybe"', "Series must be true or false"),
+    ('StateDir "/x" "/y"', "StateDir takes one value"),
+    ('<Port "mlx5_0">\nTimeout 3\n</Port>', "Port is not a block"),
+    ('Input "-"', "standard input"),
+    ('Root "/nonexistent"', "no such directory"),
+    ('Config "{folder}/bad.toml"', "mlxlnk"),
+])
+def test_a_bad_option_is_refused_loudly(monitor, folder, option, complaint):
+    (folder / "bad.toml").write_text('[readers]\nmlxlnk = "x"\n')
+    command = configuration(folder, f"{aimed_at(monitor)}\n{option.format(folder=folder)}")
+    result = subprocess.run([*command, "-T"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 1
+    assert complaint in result.stderr
