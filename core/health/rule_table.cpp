@@ -1,4 +1,5 @@
 #include "health/rule.hpp"
+#include "health/rules/event_rules.hpp"
 #include "health/rules/nic_rules.hpp"
 
 namespace linkhealth {
@@ -7,6 +8,11 @@ namespace linkhealth {
 std::span<const HostRule> host_rules() {
     static constexpr auto rules = std::to_array<HostRule>({
         judge_presence,
+        judge_nic_events,
+        judge_pcie_events,
+        judge_gpu_events,
+        judge_fabric_events,
+        judge_lost_records,
     });
     return rules;
 }

@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "readers/eeprom_reader.hpp"
 #include "readers/ethtool_reader.hpp"
+#include "readers/fabric_manager_reader.hpp"
+#include "readers/kmsg_reader.hpp"
 #include "readers/mlxlink_reader.hpp"
 #include "readers/register_reader.hpp"
 #include "readers/sysfs_reader.hpp"
@@ -18,6 +20,8 @@ std::span<const ReaderEntry> reader_table() {
         {"registers", Reach::card, Pace::cheap, "phy module errors", make_register_reader},
         {"ethtool", Reach::card, Pace::cheap, "flow", make_ethtool_reader},
         {"mlxlink", Reach::card, Pace::slow, "phy module errors", make_mlxlink_reader},
+        {"kmsg", Reach::host, Pace::cheap, "", make_kmsg_reader},
+        {"fabric_manager", Reach::host, Pace::cheap, "", make_fabric_manager_reader},
     });
     // clang-format on
     return table;

@@ -4,6 +4,7 @@
 #include "history/series.hpp"
 #include "host/files.hpp"
 #include "report/input_formats.hpp"
+#include "report/scanned_file.hpp"
 
 namespace linkhealth {
 namespace {
@@ -55,16 +56,20 @@ Snapshot join_series(std::vector<Snapshot> readings, const Config& config) {
 }  // namespace
 
 Snapshot read_input(const std::string& path, const std::string& label) {
-    const auto bytes = read_file(path, max_input_bytes);
-    if (!bytes) return unusable_input(label, bytes.error().message, "check the file");
-    const std::string text = as_displayed(*bytes);
+    auto file = scan_file(path, label, max_input_bytes);
+    if (!file) return unusable_input(label, file.error().message, "check the file");
+    const std::string text = as_displayed(file->bytes);
     for (const InputFormat format : input_formats) {
-        if (auto snapshot = format({label, *bytes, text})) return std::move(*snapshot);
+        auto snapshot = format({label, file->bytes, text});
+        if (!snapshot) continue;
+        merge(snapshot->readings, file->log);  // log lines pasted beside a tool's output
+        return std::move(*snapshot);
     }
+    if (!file->log.logs.empty()) return {.readings = std::move(file->log)};
     if (trim(text).empty())
         return unusable_input(label, "the file is empty",
                               "save the tool's standard error too: mlxlink reports failures there");
-    if (contains(*bytes, std::string_view("\0", 1)))
+    if (contains(file->bytes, std::string_view("\0", 1)))
         return unusable_input(label, "the file is binary or UTF-16", "save it as UTF-8 text");
     return unusable_input(label,
                           fmt::format("not output that linkhealth knows; it begins \"{}\"",

@@ -164,7 +164,8 @@ bool take_bracketed_stamp(std::string_view& text, LogLine& line) {
     auto inside = text.substr(1, text.size() - rest.size() - 2);
     take_blanks(inside);
     take_blanks(rest);
-    if (read_uptime(inside, line)) {
+    const bool is_dmesg_minute = inside.size() == 11 && inside[5] == ' ' && inside[8] == ':';  // "Jan21 02:21"
+    if (read_uptime(inside, line) || is_dmesg_minute) {
         suppose_origin(line, LogOrigin::kernel);
     } else if (auto time = take_named_time(inside)) {
         take_blanks(inside);
@@ -175,8 +176,6 @@ bool take_bracketed_stamp(std::string_view& text, LogLine& line) {
             if (!rest.starts_with('[')) suppose_origin(line, LogOrigin::kernel);
         }
         line.stamp.calendar = time;
-    } else if (inside.size() == 11 && inside[5] == ' ' && inside[8] == ':') {  // dmesg --human: "Jan21 02:21"
-        suppose_origin(line, LogOrigin::kernel);
     } else {
         return false;
     }

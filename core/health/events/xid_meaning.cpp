@@ -1,0 +1,142 @@
+#include "health/events/xid_meaning.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "model/event_kinds.hpp"
+
+// After NVIDIA's Xid catalog. The subcodes' names are those of the port link-down reasons in mstflint's register
+// database, whose numbers they match.
+namespace linkhealth {
+namespace {
+
+constexpr XidMeaning bad_signal(std::string_view text) {
+    return {XidRole::failed_link, "nvlink.signal_integrity", State::critical, Cause::marginal_channel, text};
+}
+
+constexpr XidMeaning peer_down(std::string_view text) {
+    return {XidRole::peer_went_down, "nvlink.peer_reset", State::warning, Cause::peer, text};
+}
+
+constexpr XidMeaning link_error(State state, std::string_view text, Cause cause = Cause::unknown) {
+    return {XidRole::error, "nvlink.errors", state, cause, text};
+}
+
+constexpr XidMeaning gpu_off_the_bus{XidRole::lost_gpu, "gpu.lost", State::critical, Cause::unknown,
+                                     "the GPU fell off the bus"};
+
+XidMeaning link_down_meaning(std::optional<std::uint64_t> subcode) {
+    switch (subcode.value_or(0)) {
+        case 2: return bad_signal("down for high BER");
+        case 4: return bad_signal("down for loss of alignment");
+        case 10: return bad_signal("down for a retransmission timeout");
+        case 16:
+        case 18: return bad_signal("taken down while its BER was high");
+        case 42: return bad_signal("down after failing to wake");
+        case 43: return bad_signal("down after too many recoveries");
+        case 21: return peer_down("down because its peer began to retrain");
+        case 32: return peer_down("down because its peer went to sleep");
+        case 33:
+        case 34: return peer_down("down because its peer's port was disabled");
+        case 35: return peer_down("down because its peer overheated");
+        case 36: return peer_down("down because its peer was forced down");
+        case 37: return peer_down("down because its peer was reset");
+        case 15:
+        case 17:
+        case 22:
+            return {XidRole::failed_link, "nvlink.down", State::warning, Cause::admin_down, "taken down by command"};
+        case 38:
+        case 40: return {XidRole::peer_went_down, "", State::ok, Cause::unknown, "down for a reset"};  // "ignore"
+        default:
+            return {XidRole::failed_link, "nvlink.down", State::critical, Cause::unknown, "down for an unknown reason"};
+    }
+}
+
+XidMeaning xid74_meaning(std::optional<std::uint64_t> first_register) {
+    constexpr std::uint64_t harmless = 1U << 0 | 1U << 23 | 1U << 30;
+    constexpr std::uint64_t secondary = 1U << 1 | 1U << 20;
+    constexpr std::uint64_t marginal_signal = 1U << 21 | 1U << 22;
+    const std::uint64_t bits = first_register.value_or(0);
+    if ((bits & marginal_signal) != 0) return link_error(State::critical, "marginal signal", Cause::marginal_channel);
+    if (bits == 0 || (bits & ~(harmless | secondary)) != 0) return link_error(State::critical, "fatal link error");
+    if ((bits & secondary) == 0) return {};
+    return {XidRole::side_effect, "nvlink.errors", State::warning, Cause::unknown, "secondary link error"};
+}
+
+XidMeaning nvlink5_meaning(const Event& event, std::uint64_t code) {
+    const auto unit = detail_of(event, event_detail::unit);
+    const bool fatal = detail_of(event, event_detail::severity) == event_severity::fatal;
+    if (code == 145) {
+        return {XidRole::packet_loss, "nvlink.packet_loss", fatal ? State::critical : State::warning, Cause::unknown,
+                fatal ? "fatal receive error" : "lost packets or timed out"};
+    }
+    if (contains(unit, "NETIR_LINK_"))
+        return link_down_meaning(parse_unsigned(detail_of(event, event_detail::subcode)));
+    if (contains(unit, "BER_EVENT"))
+        return link_error(State::warning, "the BER monitor tripped", Cause::marginal_channel);
+    if (!fatal) return {};
+    XidMeaning meaning = link_error(State::critical, "fatal link error");
+    if (unit == "NETIR" || contains(unit, "NETIR_INT")) meaning.role = XidRole::side_effect;
+    return meaning;
+}
+
+}  // namespace
+
+XidMeaning xid_meaning(const Event& event) {
+    if (event.kind == event_kind::gpu_off_bus) return gpu_off_the_bus;
+    if (event.kind != event_kind::xid) return {};
+    const auto code = parse_unsigned(detail_of(event, event_detail::code)).value_or(0);
+    switch (code) {
+        case 74: return xid74_meaning(parse_unsigned(detail_of(event, event_detail::status)));
+        case 79: return gpu_off_the_bus;
+        case 136:
+            return {XidRole::failed_link, "nvlink.down", State::critical, Cause::training_failed, "failed to train"};
+        case 137: return link_error(State::warning, "privilege error");
+        case 155:
+            return {XidRole::side_effect, "nvlink.errors", State::critical, Cause::unknown,
+                    "software-defined link error"};
+        default: return code >= 144 && code <= 150 ? nvlink5_meaning(event, code) : XidMeaning{};
+    }
+}
+
+std::string xid_name(const Event& event) {
+    if (event.kind != event_kind::xid && event.kind != event_kind::sxid) return "";
+    const auto subcode = detail_of(event, event_detail::subcode);
+    return fmt::format("{} {}{}{}", event.kind == event_kind::xid ? "Xid" : "SXid",
+                       detail_of(event, event_detail::code), subcode.empty() ? "" : ".", subcode);
+}
+
+PlannedResets::PlannedResets(const Snapshot& snapshot, const Policy& policy)
+    : snapshot_(snapshot),
+      boot_grace_s_(policy.setting("boot_grace_minutes") * minute_s),
+      restart_grace_s_(policy.setting("fabric_restart_minutes") * minute_s),
+      transitions_(events_of_kind(snapshot.readings.events,
+                                  {event_kind::fabric_manager_starting, event_kind::fabric_manager_started,
+                                   event_kind::fabric_manager_stopped})) {}
+
+bool PlannedResets::near_boot(const TimedEvent& event) const {
+    const auto minutes = number_of(*event, event_detail::minutes_after_boot);
+    if (minutes && *minutes * minute_s < boot_grace_s_) return true;
+    // The shutdown before a boot counts too.
+    if (!event.saved() && snapshot_.taken) return std::abs(snapshot_.taken->uptime_s - event->age_s) < boot_grace_s_;
+    return number_of(*event, event_detail::uptime_s).value_or(boot_grace_s_) < boot_grace_s_;
+}
+
+bool PlannedResets::near_fabric_manager_restart(const TimedEvent& event) const {
+    return std::ranges::any_of(transitions_, [&](const TimedEvent& transition) {
+        return event.seconds_from(transition).value_or(restart_grace_s_) < restart_grace_s_;
+    });
+}
+
+bool PlannedResets::expects(const Event& event) const {
+    if (xid_name(event) != "Xid 149.37") return false;
+    const TimedEvent reset(event);
+    return near_boot(reset) || near_fabric_manager_restart(reset);
+}
+
+bool is_expected_peer_reset(const Event& event, const Snapshot& snapshot, const Policy& policy) {
+    return PlannedResets(snapshot, policy).expects(event);
+}
+
+}  // namespace linkhealth

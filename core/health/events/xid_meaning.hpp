@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "health/events/timed_event.hpp"
+#include "health/policy.hpp"
+#include "model/snapshot.hpp"
+
+namespace linkhealth {
+
+// The first three can be the origin of an incident, the likeliest first.
+enum class XidRole { failed_link, lost_gpu, peer_went_down, side_effect, packet_loss, error, unrelated };
+
+// What an event of NVIDIA's GPU driver means for the links.
+struct XidMeaning {
+    XidRole role = XidRole::unrelated;
+    std::string_view code;  // of the finding; empty if it raises none
+    State state = State::ok;
+    Cause cause = Cause::unknown;
+    std::string_view text;
+};
+
+// For any event; most are unrelated.
+XidMeaning xid_meaning(const Event& event);
+// "Xid 149.4", "Xid 79", "SXid 20034"; empty for other events.
+std::string xid_name(const Event& event);
+
+// The times at which links drop by design.
+class PlannedResets {
+public:
+    PlannedResets(const Snapshot& snapshot, const Policy& policy);
+
+    bool near_boot(const TimedEvent& event) const;
+    bool near_fabric_manager_restart(const TimedEvent& event) const;
+    // Xid 149.37 near either.
+    bool expects(const Event& event) const;
+
+private:
+    const Snapshot& snapshot_;
+    double boot_grace_s_, restart_grace_s_;
+    std::vector<TimedEvent> transitions_;
+};
+
+// For a single event; keep a PlannedResets for many.
+bool is_expected_peer_reset(const Event& event, const Snapshot& snapshot, const Policy& policy);
+
+}  // namespace linkhealth

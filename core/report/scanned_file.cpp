@@ -1,0 +1,34 @@
+#include "report/scanned_file.hpp"
+
+#include <cerrno>
+
+#include "decode/log/log_scanner.hpp"
+#include "host/file_blocks.hpp"
+
+namespace linkhealth {
+
+Result<ScannedFile> scan_file(const std::string& path, const std::string& label, std::size_t max_bytes) {
+    // Up to here a file with log lines may also hold a tool's output.
+    constexpr std::size_t max_mixed_bytes = std::size_t{256} << 10;
+    LogScanner scanner(label);
+    ScannedFile file;
+    std::size_t size = 0;
+    const auto read = read_blocks(path, [&](std::string_view block) {
+        scanner.feed(block);
+        size += block.size();
+        if (scanner.recognised() && size > max_mixed_bytes) {
+            file.bytes.clear();
+            return true;
+        }
+        file.bytes += block;
+        return size <= max_bytes;
+    });
+    if (!read) return fail(read.error());
+    if (file.bytes.size() > max_bytes) {
+        return fail(Error{fmt::format("{}: larger than the limit of {} KiB", path, max_bytes >> 10), EFBIG});
+    }
+    file.log = scanner.finish();
+    return file;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,71 @@
+"""Logs through the built programs. All lines are synthesised."""
+
+import json
+import subprocess
+
+from monitor import BIN, judge
+
+LINK_DOWN = "NVRM: Xid (PCI:0009:01:00): 149, NETIR_LINK_DOWN Fatal XC0 i0 Link 02 (0x00400011 0x00000000)"
+
+
+def log_record(host, sequence, message):
+    (host.root / "dev").mkdir(exist_ok=True)
+    with (host.root / "dev/kmsg").open("a") as log:
+        log.write(f"4,{sequence},{int(host.uptime * 1e6)},-;{message}\n")
+
+
+def test_a_hot_cage_is_reported_once_on_its_port_and_clears_unaided(host, monitor):
+    first = host.add_card()
+    second = host.add_card(beside=first)
+    log_record(host, 0, "usb 1-1: new device")
+    assert monitor.show().outcome == ("OK",)
+    host.advance(60)
+    for sequence, card in enumerate((first, second), 1):
+        log_record(host, sequence, f"mlx5_core {card.address}: High temperature on sensors with bit set 2 0")
+    report = monitor.after(60)
+    assert report.outcome == ("WARNING", "optics.temperature")
+    assert report.finding("optics.temperature")["subject"] == second.label
+    assert monitor.after(1500).outcome == ("WARNING", "optics.temperature")
+    assert monitor.after(400).outcome == ("OK",)
+
+
+def test_an_xid_is_counted_once_however_often_the_log_is_read(host, monitor):
+    host.add_card()
+    log_record(host, 0, LINK_DOWN)
+    assert monitor.show().outcome == ("CRITICAL", "nvlink.signal_integrity")
+    assert [event["count"] for event in monitor.after(120)["snapshot"]["readings"]["events"]] == [1]
+
+
+def test_fabric_manager_has_failed_until_it_starts(host, monitor):
+    host.add_card()
+    log = host.root / "var/log/fabricmanager.log"
+    log.parent.mkdir(parents=True)
+    log.write_text("[Mar 03 2025 10:20:30] [ERROR] [tid 9] long ago, aborting fabric manager\n")
+    assert monitor.show().outcome == ("OK",)
+    log.rename(log.with_suffix(".log.1"))
+    log.write_text("[Mar 04 2025 10:20:30] [ERROR] [tid 9] no topology, aborting fabric manager\n")
+    assert monitor.after(60).outcome == ("CRITICAL", "fabric_manager.failed")
+    with log.open("a") as lines:
+        lines.write("[Mar 04 2025 10:22:30] [INFO] [tid 9] Successfully configured all the available NVSwitches\n")
+    assert monitor.after(60).outcome == ("OK",)
+
+
+def test_a_quiet_log_is_ok_and_prose_is_not_a_log(folder):
+    assert judge(folder, "[    3.100000] usb 1-1: new device\n").outcome == ("OK",)
+    assert judge(folder, f"Yesterday we saw {LINK_DOWN} twice.\n").outcome == ("UNKNOWN", "monitor.blind")
+
+
+def test_a_log_past_the_size_limit_is_streamed_in_constant_memory():
+    def peak_kib(mebibytes):
+        block = b"[ 9000.000000] usb 1-1: new device, and a few more words to fill\n" * 16384
+        with subprocess.Popen([BIN / "linkhealth", "show", "--json", "--timeout", "120", "--input", "-"],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            for _ in range(mebibytes):
+                process.stdin.write(block)
+            with open(f"/proc/{process.pid}/status") as status:
+                [peak] = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
+            report = json.loads(process.communicate(LINK_DOWN.encode())[0])
+        assert [finding["code"] for finding in report["findings"]] == ["nvlink.signal_integrity"]
+        return peak
+
+    assert peak_kib(128) < peak_kib(2) + 2048
