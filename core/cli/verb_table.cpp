@@ -1,3 +1,4 @@
+#include "cli/fabric.hpp"
 #include "cli/verbs.hpp"
 
 namespace linkhealth {
@@ -6,6 +7,7 @@ std::span<const Verb> verb_table() {
     // clang-format off
     static constexpr auto verbs = std::to_array<Verb>({
         {"show", "[OPTION...]", "Judge this host or saved output, and exit as the check does", run_show},
+        {"fabric", "[--plan FILE] [OPTION...]", "Scan the InfiniBand fabric or read a saved scan, and list the bad cables", run_fabric},
         {"sample", "[--once] [OPTION...]", "Read the hardware and publish a snapshot, once or for good", run_sample},
         {"config", "[--learn] [OPTION...]", "Print the policy in force, or what this host's ports are now", run_config},
         {"doctor", "[OPTION...]", "Say which readers work here, what is blind, and where sources disagree", run_doctor},

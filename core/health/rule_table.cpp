@@ -1,3 +1,4 @@
+#include "health/fabric/fabric_rule.hpp"
 #include "health/rule.hpp"
 #include "health/rules/event_rules.hpp"
 #include "health/rules/nic_rules.hpp"
@@ -13,6 +14,7 @@ std::span<const HostRule> host_rules() {
         judge_gpu_events,
         judge_fabric_events,
         judge_lost_records,
+        judge_fabric,
     });
     return rules;
 }

@@ -125,6 +125,15 @@ constexpr auto pcie_metrics = std::to_array<Metric>({
     {"fatal", counter, "Fatal AER errors of both ends"},
 });
 
+constexpr auto fabric_metrics = std::to_array<Metric>({
+    state_metric,
+    severity_metric,
+    {"cables", integer, "Cables that the scan found"},
+    {"nodes", integer, "Switches and adapters that it found"},
+    {"ports_checked", integer, "Ports that it checked; where it lists cables, their ends"},
+    {"bad_cables", integer, "Cables with a finding"},
+});
+
 constexpr auto finding_metrics = std::to_array<Metric>({
     state_metric,
     severity_metric,
@@ -156,6 +165,7 @@ constexpr auto measurements = std::to_array<Measurement>({
     {"pause", "port priority", "pause_{}_", "Flow control on one priority, or `global`", pause_metrics},
     {"card", "card kind", "card_", "A NIC or GPU, by PCI address", card_metrics},
     {"pcie", "card hop", "pcie{}_", "A PCIe link; hop 0 is the card's own", pcie_metrics},
+    {"fabric", "", "fabric_", "The InfiniBand fabric, on the host that scans it", fabric_metrics},
     {"finding", "subject code", "finding_{}_", "A finding, for as long as it lasts", finding_metrics},
     {"coverage", "family", "coverage_", "A family of checks", coverage_metrics},
     {"reader", "card reader", "reader_{}_", "A reader on one card, or on `host`", reader_metrics},

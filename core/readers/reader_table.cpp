@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "readers/eeprom_reader.hpp"
 #include "readers/ethtool_reader.hpp"
+#include "readers/fabric/fabric_reader.hpp"
 #include "readers/fabric_manager_reader.hpp"
 #include "readers/kmsg_reader.hpp"
 #include "readers/mlxlink_reader.hpp"
@@ -22,6 +23,7 @@ std::span<const ReaderEntry> reader_table() {
         {"mlxlink", Reach::card, Pace::slow, "phy module errors", make_mlxlink_reader},
         {"kmsg", Reach::host, Pace::cheap, "", make_kmsg_reader},
         {"fabric_manager", Reach::host, Pace::cheap, "", make_fabric_manager_reader},
+        {"fabric", Reach::host, Pace::fabric, "fabric", make_fabric_reader, fabric_reader_wanted},
     });
     // clang-format on
     return table;

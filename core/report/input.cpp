@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "history/series.hpp"
 #include "host/files.hpp"
+#include "report/fabric_input.hpp"
 #include "report/input_formats.hpp"
 #include "report/scanned_file.hpp"
 
@@ -16,6 +17,7 @@ constexpr auto input_formats = std::to_array<InputFormat>({
     saved_snapshot,
     saved_mlxcables,
     saved_mlxlink,
+    saved_fabric_scan,
 });
 // clang-format on
 
@@ -35,6 +37,7 @@ void add_input(Snapshot& all, Snapshot one, const std::string& label) {
         return;
     }
     if (one.taken) std::swap(all, one);
+    join_saved_fabric(all, one, label);
     merge(all.readings, one.readings);
     all.troubles.insert(all.troubles.end(), one.troubles.begin(), one.troubles.end());
 }
@@ -90,6 +93,7 @@ Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const C
             add_input(all, read_input(path, label), label);
         }
     }
+    finish_saved_fabric(all, config.readers.cabling_plan);
     return series ? join_series(std::move(readings), config) : all;
 }
 

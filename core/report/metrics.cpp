@@ -1,6 +1,7 @@
 #include "report/metrics.hpp"
 
 #include "model/counter_names.hpp"
+#include "report/fabric_metrics.hpp"
 #include "report/port_figures.hpp"
 
 namespace linkhealth {
@@ -197,6 +198,7 @@ std::vector<Point> host_and_port_points(const Report& report, bool in_full) {
         add_lane_points(port, figures, points);
         add_pause_points(port, points);
     }
+    add_fabric_point(report, points);
     return points;
 }
 

@@ -11,7 +11,7 @@ constexpr std::size_t max_detail_bytes = 7000;  // Nagios keeps 8 KiB
 
 // In the order in which they get room.
 constexpr auto perfdata_metrics =
-    std::to_array<std::string_view>({"findings", "ports_up", "raw_ber_log10", "rx_power_min_dbm",
+    std::to_array<std::string_view>({"findings", "ports_up", "fabric_bad_cables", "raw_ber_log10", "rx_power_min_dbm",
                                      "module_temperature_c", "effective_ber_log10", "symbol_ber_log10", "drops_24h"});
 
 // Whatever follows a pipe would be taken as perfdata.

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "decode/fabric/fabric_builder.hpp"
+
+// Each takes the lines that its tool prints and passes over all others, so one file may hold several tools' output.
+namespace linkhealth {
+
+using TextLines = std::vector<std::string_view>;
+
+void take_ibqueryerrors(const TextLines& text, FabricBuilder& fabric);
+void take_iblinkinfo(const TextLines& text, FabricBuilder& fabric);
+void take_ibnetdiscover(const TextLines& text, FabricBuilder& fabric);
+void take_ibdiagnet(const TextLines& text, FabricBuilder& fabric);
+
+// `2 17[ ] ==( 4X 25.78125 Gbps Active/ LinkUp)==> 0x... 4 1[ ] "name" ( )`, which two of the tools print.
+struct LinkLine {
+    std::string_view start;  // what comes before the LID
+    std::string_view lid, far_lid;
+    int port = 0;
+    Link link;
+    std::optional<FabricEnd> far;
+};
+std::optional<LinkLine> parse_link_line(std::string_view line);
+
+// From the first `mark` to the last, since a description may hold one too.
+std::string_view outermost(std::string_view text, char mark);
+
+}  // namespace linkhealth

@@ -1,0 +1,75 @@
+#include "model/fabric_terms.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+
+namespace linkhealth {
+
+std::string guid_text(std::uint64_t guid) { return fmt::format("0x{:016x}", guid); }
+
+std::string port_key(const FabricEnd& end) {
+    return (end.guid.empty() ? end.node : end.guid) + ":" + std::to_string(end.port);
+}
+
+void mark_description_repeated(FabricEnd& end) {
+    if (!end.guid.empty()) end.node += " " + end.guid;
+}
+
+std::string end_name(const FabricEnd& end) {
+    const bool by_guid = !end.guid.empty() && (end.node.empty() || end.node.ends_with(end.guid));
+    return fmt::format("{}:{}", by_guid ? end.guid : end.node, end.port);
+}
+
+bool named_before(const FabricEnd& one, const FabricEnd& other) {
+    return std::tie(one.is_switch, one.guid, one.port) < std::tie(other.is_switch, other.guid, other.port);
+}
+
+std::string cable_name(const std::vector<FabricEnd>& ends) {
+    std::string name;
+    for (const FabricEnd& end : ends) name.append(name.empty() ? "" : between_cable_ends).append(end_name(end));
+    return name;
+}
+
+bool is_connected(const FabricCable& cable) { return cable.ends.size() == 2 && !cable.link.is_down(); }
+
+bool is_empty_port(const FabricCable& cable) { return cable.ends.size() < 2 && cable.link.is_down(); }
+
+bool leads_to_aggregation_node(const FabricCable& cable) {
+    return std::ranges::any_of(cable.ends, [](const FabricEnd& end) { return contains(end.node, "Aggregation Node"); });
+}
+
+Reading<double> gone_for_s(const FabricCable& cable) {
+    if (cable.ends.empty() || !cable.ends.front().counters) return Missing::not_applicable;
+    const auto& gauges = cable.ends.front().counters->gauges;
+    const auto found = gauges.find(gone_gauge);
+    if (found == gauges.end()) return Missing::not_applicable;
+    return found->second;
+}
+
+bool has_blind_spot(const Fabric& fabric) {
+    return std::ranges::any_of(fabric.complaints, [](const std::string& text) { return text.starts_with(blind_spot); });
+}
+
+Reading<int> cable_count(const Fabric& fabric) {
+    if (!fabric.has_links) return Missing::unsupported;
+    return fabric.ports_checked / 2;
+}
+
+CableIndex::CableIndex(const std::vector<FabricCable>& cables) {
+    for (const FabricCable& cable : cables) {
+        for (const FabricEnd& end : cable.ends) cables_.try_emplace(port_key(end), &cable);
+    }
+}
+
+const FabricCable* CableIndex::at(const FabricEnd& end) const {
+    const auto found = cables_.find(port_key(end));
+    return found == cables_.end() ? nullptr : found->second;
+}
+
+const FabricCable* CableIndex::joining(const std::vector<FabricEnd>& ends) const {
+    const FabricCable* cable = ends.size() == 2 ? at(ends.front()) : nullptr;
+    return cable != nullptr && cable == at(ends.back()) && is_connected(*cable) ? cable : nullptr;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,52 @@
+#include "report/fabric_input.hpp"
+
+#include "decode/fabric/condense.hpp"
+#include "decode/fabric/scan.hpp"
+#include "host/files.hpp"
+
+namespace linkhealth {
+namespace {
+
+// A snapshot's fabric lacks its sound cables, so it can neither be joined nor compared with a plan again.
+constexpr std::string_view whole_scan_source = "whole scan";
+
+}  // namespace
+
+std::optional<Snapshot> saved_fabric_scan(const SavedFile& file) {
+    auto scan = decode_fabric_scan(file.text);
+    if (!scan) return std::nullopt;
+    Snapshot snapshot;
+    snapshot.readings.fabric = std::move(*scan);
+    stamp(snapshot.readings, whole_scan_source, 0);
+    return snapshot;
+}
+
+void join_saved_fabric(Snapshot& all, Snapshot& one, const std::string& label) {
+    Group<Fabric>& ours = all.readings.fabric;
+    Group<Fabric> theirs = std::exchange(one.readings.fabric, {});
+    if (theirs.empty()) return;
+    if (ours.empty()) {
+        ours = std::move(theirs);
+    } else if (ours && theirs && ours.source == whole_scan_source && theirs.source == whole_scan_source) {
+        ours = join_scans(std::move(*ours), std::move(*theirs));
+    } else {
+        all.troubles.push_back(
+            {label,
+             {Missing::failed, "a snapshot's fabric cannot be joined with another scan", "judge each by itself"}});
+    }
+}
+
+void finish_saved_fabric(Snapshot& all, const std::string& cabling_plan) {
+    Group<Fabric>& fabric = all.readings.fabric;
+    if (!fabric || fabric.source != whole_scan_source) return;
+    fabric.source = "fabric tools";
+    if (auto failure = scan_failure(*fabric)) {
+        fabric = std::move(*failure);
+        return;
+    }
+    const auto plan =
+        cabling_plan.empty() ? CablingPlan{} : read_file(cabling_plan, max_plan_bytes).and_then(decode_cabling_plan);
+    fabric = condense_scan(std::move(*fabric), plan);
+}
+
+}  // namespace linkhealth
