@@ -103,7 +103,8 @@ std::vector<Coverage> coverage_of(const Snapshot& snapshot, std::span<const Port
     count_group(all, Family::fabric, "fabric", snapshot.readings.fabric);
     // A reader of the whole host that used to work has no group of its own to show the loss in.
     for (const ReaderRun& run : snapshot.readers) {
-        if (run.card.empty() && run.gap && run.gap->worked_before)
+        const bool told_apart = run.reader == "scheduler" || run.reader.starts_with("site:");
+        if (run.card.empty() && run.gap && run.gap->worked_before && !told_apart)
             count_coverage(all, Family::monitor, run.reader, &*run.gap);
     }
     return all;

@@ -65,7 +65,11 @@ void judge_monitor(const Snapshot& snapshot, const Scope& scope, std::span<const
         const bool in_scope = run.card.empty() || std::ranges::any_of(cards, [&](const auto& card) {
                                   return card.card.address == run.card;
                               });
-        if (in_scope && run.gap && run.gap->reason == Missing::timed_out) {
+        if (!in_scope || !run.gap || run.gap->reason < Missing::denied) continue;
+        // A scheduler's outage blinds no check, and would make a whole cluster UNKNOWN at once.
+        if (run.reader == "scheduler") {
+            findings.note(run.reader, run.gap->detail);
+        } else if (run.gap->reason == Missing::timed_out || run.reader.starts_with("site:")) {
             findings.add(monitor_finding(run.card.empty() ? run.reader : run.card, *run.gap));
         }
     }

@@ -58,9 +58,15 @@ void remember_host_readers(std::vector<std::string>& worked, std::vector<ReaderR
     }
 }
 
+bool a_site_reader_is_silent(const Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.readers,
+                               [](const ReaderRun& run) { return run.gap && run.reader.starts_with("site:"); });
+}
+
 // A port that is missing because its reader failed is unknown, not gone.
 bool could_have_been_seen(const Port& port, const Snapshot& snapshot) {
     const Card* card = snapshot.readings.card_at(port.card);
+    if (card == nullptr && a_site_reader_is_silent(snapshot)) return false;
     if (port.kind == DeviceKind::gpu) return card == nullptr || card->gone_s || card->gpu;
     return std::ranges::none_of(snapshot.readers, [&](const ReaderRun& run) {
         const bool finds_it = port.kind == DeviceKind::nic ? run.card == port.card : run.reader == name_of(port.kind);
@@ -72,6 +78,8 @@ void add_vanished_devices(History& history, Snapshot& snapshot, double now_s) {
     Readings& readings = snapshot.readings;
     for (auto& [address, memory] : history.cards) {
         if (readings.card_at(address) != nullptr) continue;
+        // Only a card that a site reader brought has no vendor.
+        if (memory.outline.vendor_id == 0 && a_site_reader_is_silent(snapshot)) continue;
         readings.cards.push_back(memory.outline);
         readings.cards.back().gone_s = memory.device.note_absence(now_s);
     }

@@ -134,6 +134,11 @@ constexpr auto fabric_metrics = std::to_array<Metric>({
     {"bad_cables", integer, "Cables with a finding"},
 });
 
+constexpr auto event_metrics = std::to_array<Metric>({
+    {"count_24h", integer, "Log lines in the last 24 hours; 0 if the log was read and had none, absent if it was not read"},
+    {"last_age_s", real, "Time since the latest"},
+});
+
 constexpr auto finding_metrics = std::to_array<Metric>({
     state_metric,
     severity_metric,
@@ -166,6 +171,7 @@ constexpr auto measurements = std::to_array<Measurement>({
     {"card", "card kind", "card_", "A NIC or GPU, by PCI address", card_metrics},
     {"pcie", "card hop", "pcie{}_", "A PCIe link; hop 0 is the card's own", pcie_metrics},
     {"fabric", "", "fabric_", "The InfiniBand fabric, on the host that scans it", fabric_metrics},
+    {"event", "category", "event_", "Log events: link_down, port_disabled, signal_integrity, peer_reset, packet_loss, gpu_lost, xid, sxid, fabric_manager_start, fabric_manager_failure, temperature_warning, module_error, firmware_fault, aer, records_lost, xid_145, xid_149.4, xid_149.37, and xid_N or sxid_N for any other that occurred", event_metrics},
     {"finding", "subject code", "finding_{}_", "A finding, for as long as it lasts", finding_metrics},
     {"coverage", "family", "coverage_", "A family of checks", coverage_metrics},
     {"reader", "card reader", "reader_{}_", "A reader on one card, or on `host`", reader_metrics},

@@ -8,6 +8,8 @@
 #include "readers/kmsg_reader.hpp"
 #include "readers/mlxlink_reader.hpp"
 #include "readers/register_reader.hpp"
+#include "readers/scheduler_reader.hpp"
+#include "readers/site/site_reader.hpp"
 #include "readers/sysfs_reader.hpp"
 
 namespace linkhealth {
@@ -24,6 +26,8 @@ std::span<const ReaderEntry> reader_table() {
         {"kmsg", Reach::host, Pace::cheap, "", make_kmsg_reader},
         {"fabric_manager", Reach::host, Pace::cheap, "", make_fabric_manager_reader},
         {"fabric", Reach::host, Pace::fabric, "fabric", make_fabric_reader, fabric_reader_wanted},
+        {"scheduler", Reach::host, Pace::slow, "node", make_scheduler_reader, scheduler_reader_wanted},
+        {"site", Reach::host, Pace::cheap, "", make_site_reader, site_reader_wanted},
     });
     // clang-format on
     return table;

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "history/series.hpp"
 #include "host/files.hpp"
+#include "report/capture/stored_policy.hpp"
 #include "report/fabric_input.hpp"
 #include "report/input_formats.hpp"
 #include "report/scanned_file.hpp"
@@ -36,8 +37,10 @@ void add_input(Snapshot& all, Snapshot one, const std::string& label) {
             {label, {Missing::failed, "a second host's snapshot", "use linkhealth fleet for several hosts"}});
         return;
     }
-    if (one.taken) std::swap(all, one);
+    // A stale or failed sweep has no time, but names its host.
+    if (one.taken || (!one.host.empty() && all.host.empty())) std::swap(all, one);
     join_saved_fabric(all, one, label);
+    all.labels.insert(one.labels.begin(), one.labels.end());
     merge(all.readings, one.readings);
     all.troubles.insert(all.troubles.end(), one.troubles.begin(), one.troubles.end());
 }
@@ -56,16 +59,31 @@ Snapshot join_series(std::vector<Snapshot> readings, const Config& config) {
     return snapshot;
 }
 
+void take_stored_policy(std::string_view text, const std::string& label, Snapshot& snapshot,
+                        std::optional<Policy>& policy) {
+    auto stored = stored_policy_in(text);
+    if (!stored) {
+        snapshot.troubles.push_back({label,
+                                     {Missing::malformed, "unreadable stored configuration: " + stored.error().message,
+                                      "give one with --config"}});
+    } else if (*stored) {
+        policy = std::move(**stored);
+    }
+}
+
 }  // namespace
 
-Snapshot read_input(const std::string& path, const std::string& label) {
+Snapshot read_input(const std::string& path, const std::string& label, std::optional<Policy>* stored_policy) {
     auto file = scan_file(path, label, max_input_bytes);
     if (!file) return unusable_input(label, file.error().message, "check the file");
     const std::string text = as_displayed(file->bytes);
     for (const InputFormat format : input_formats) {
         auto snapshot = format({label, file->bytes, text});
         if (!snapshot) continue;
-        merge(snapshot->readings, file->log);  // log lines pasted beside a tool's output
+        // Log lines may be pasted beside a tool's output. Those that a snapshot quotes are among its events already.
+        if (format != saved_snapshot) merge(snapshot->readings, file->log);
+        if (format == saved_snapshot && stored_policy != nullptr)
+            take_stored_policy(text, label, *snapshot, *stored_policy);
         return std::move(*snapshot);
     }
     if (!file->log.logs.empty()) return {.readings = std::move(file->log)};
@@ -80,7 +98,8 @@ Snapshot read_input(const std::string& path, const std::string& label) {
                           "give the output of mlxlink -m -c");
 }
 
-Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const Config& config) {
+Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const Config& config,
+                     std::optional<Policy>* stored_policy) {
     if (paths.size() > max_inputs)
         return unusable_input("input", fmt::format("more files than the limit of {}", max_inputs), "give fewer");
     std::vector<Snapshot> readings;
@@ -90,7 +109,7 @@ Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const C
         if (series) {
             readings.push_back(read_input(path, label));
         } else {
-            add_input(all, read_input(path, label), label);
+            add_input(all, read_input(path, label, stored_policy), label);
         }
     }
     finish_saved_fabric(all, config.readers.cabling_plan);

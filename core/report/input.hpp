@@ -9,9 +9,11 @@ inline constexpr std::size_t max_input_bytes = max_snapshot_bytes;
 inline constexpr std::size_t max_inputs = 4096;
 
 // One saved file, recognised by its content. What cannot be used becomes a trouble in the snapshot.
-Snapshot read_input(const std::string& path, const std::string& label);
+// `stored_policy`, where it is given, gets the limits and expectations that a capture was made under.
+Snapshot read_input(const std::string& path, const std::string& label, std::optional<Policy>* stored_policy = nullptr);
 
 // All of them as one snapshot or, with `series`, as successive readings of one port.
-Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const Config& config);
+Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const Config& config,
+                     std::optional<Policy>* stored_policy = nullptr);
 
 }  // namespace linkhealth

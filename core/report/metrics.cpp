@@ -1,6 +1,7 @@
 #include "report/metrics.hpp"
 
 #include "model/counter_names.hpp"
+#include "report/event_points.hpp"
 #include "report/fabric_metrics.hpp"
 #include "report/port_figures.hpp"
 
@@ -213,6 +214,7 @@ std::vector<Point> flatten(const Report& report) {
         points.push_back(card_point(card, report.verdict));
         add_pcie_points(card, points);
     }
+    add_event_points(report, points);
     add_monitor_points(report, points);
     std::erase_if(points, [](const Point& point) { return point.fields.empty(); });
     return points;

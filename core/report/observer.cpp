@@ -123,7 +123,11 @@ Report Observer::observe(const Scope& scope, double timeout_s, const std::atomic
     } else {
         // Standard input can be read only once; files are read anew each time.
         const bool from_stdin = std::ranges::count(sources_.inputs, "-") > 0;
-        report.snapshot = last_ ? *last_ : read_inputs(sources_.inputs, sources_.series, config_);
+        std::optional<Policy> stored;
+        report.snapshot =
+            last_ ? *last_
+                  : read_inputs(sources_.inputs, sources_.series, config_, sources_.config.empty() ? &stored : nullptr);
+        if (stored) config_.policy = std::move(*stored);
         if (from_stdin) last_ = report.snapshot;
     }
     for (const auto& [name, value] : config_.labels) report.snapshot.labels.try_emplace(name, value);

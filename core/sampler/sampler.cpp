@@ -1,11 +1,26 @@
 #include "sampler/sampler.hpp"
 
+#include "base/text.hpp"
 #include "host/clock.hpp"
+#include "host/files.hpp"
 #include "host/signals.hpp"
 #include "readers/discovery.hpp"
 #include "sampler/orders.hpp"
 
 namespace linkhealth {
+namespace {
+
+// "site:NAME" for each shared object, so that one that hangs or crashes costs no other.
+ByName<std::string> site_units(const std::vector<std::string>& objects) {
+    ByName<std::string> units;
+    for (const std::string& path : std::set(objects.begin(), objects.end())) {
+        std::string name = fmt::format("site:{}", printable(file_name(path)));
+        while (!units.try_emplace(name, path).second) name += '+';
+    }
+    return units;
+}
+
+}  // namespace
 
 Sampler::Sampler(Places places, const Config& config, Life life, std::string lock_directory,
                  const std::string& no_state)
@@ -50,11 +65,14 @@ void Sampler::align_units(const std::vector<Card>& cards) {
         if (reader.reach == Reach::host && (reader.wanted == nullptr || reader.wanted(settings_, cards)))
             wanted[std::string(reader.name)] = false;
     }
+    const auto objects = wanted.erase("site") > 0 ? site_units(settings_.site) : ByName<std::string>();
+    for (const auto& [name, path] : objects) wanted[name] = false;
     std::erase_if(units_, [&](const auto& entry) { return !wanted.contains(entry.first); });
     for (const auto& [name, is_card] : wanted) {
-        if (!units_.contains(name))
-            units_.try_emplace(name, WorkerSetup{name, is_card, places_.root, lock_directory_, settings_},
-                               std::move(dormant_.units[name]));
+        if (units_.contains(name)) continue;
+        WorkerSetup setup{name, is_card, places_.root, lock_directory_, settings_};
+        if (objects.contains(name)) setup.settings.site = {objects.at(name)};
+        units_.try_emplace(name, std::move(setup), std::move(dormant_.units[name]));
     }
     dormant_.units.clear();
 }

@@ -1,5 +1,6 @@
 #include "sampler/unit.hpp"
 
+#include "base/text.hpp"
 #include "host/clock.hpp"
 
 namespace linkhealth {
@@ -7,7 +8,8 @@ namespace linkhealth {
 std::vector<const ReaderEntry*> Unit::readers() const {
     std::vector<const ReaderEntry*> mine;
     for (const ReaderEntry& entry : reader_table()) {
-        if (setup_.is_card ? entry.reach == Reach::card : entry.name == setup_.unit) mine.push_back(&entry);
+        if (setup_.is_card ? entry.reach == Reach::card : entry.name == before(setup_.unit, ":"))
+            mine.push_back(&entry);
     }
     return mine;
 }
@@ -125,6 +127,7 @@ void Unit::report(Snapshot& snapshot) {
             stamp(declined, reader->name, run.uptime_s);
             merge(merged, declined);
         }
+        if (!setup_.is_card) run.reader = setup_.unit;
         snapshot.readers.push_back(std::move(run));
     }
     // A slow reader's last answer may still list a port that has gone since.

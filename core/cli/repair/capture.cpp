@@ -1,0 +1,57 @@
+#include "base/json_codec.hpp"
+#include "cli/policy_text.hpp"
+#include "cli/workflow_verbs.hpp"
+#include "host/clock.hpp"
+#include "host/output_file.hpp"
+#include "report/build_facts.hpp"
+#include "report/capture/mask.hpp"
+#include "report/capture/stored_policy.hpp"
+
+namespace linkhealth {
+namespace {
+
+std::string capture_json(const Snapshot& snapshot, const Config& config, const Verdict& verdict, bool masked) {
+    JsonWriter out;
+    out.begin_object();
+    out.key("schema");
+    out.count(report_schema);
+    out.key("version");
+    out.string(version);
+    out.key("masked");
+    out.boolean(masked);
+    write_json_members(out, verdict);
+    write_stored_configuration(out, config_toml(config), config.policy);
+    out.key("snapshot");
+    write_snapshot(out, snapshot);
+    out.end_object();
+    return indented_json(out.text());
+}
+
+}  // namespace
+
+int run_capture(Invocation& invocation) {
+    bool mask = false;
+    double timeout_s = default_timeout_s;
+    const Options options{flag_option("mask", 0, "replace serials, GUIDs, UUIDs and host names", mask),
+                          duration_option("timeout", 't', "for a sweep of its own (default 8 s)", timeout_s)};
+    if (const auto over = invocation.parse(options, 0, 1)) return *over;
+    auto observer = Observer::open(invocation.sources);
+    if (!observer) return complain(observer.error());
+    Snapshot snapshot = observer->observe({}, timeout_s).snapshot;
+    Config config = observer->config();
+    if (mask) mask_identities(snapshot, config, snapshot.host.empty() ? host_name(invocation.sources.root) : "");
+    // Judged after the mask, since findings quote the readings.
+    const Verdict verdict = evaluate(snapshot, config.policy);
+    const std::string json = capture_json(snapshot, config, verdict, mask);
+
+    const std::string file = invocation.operands.empty() ? "-" : invocation.operands.front();
+    if (file == "-") {
+        fmt::print("{}", json);
+        return 0;
+    }
+    if (const auto written = write_output_file(file, json); !written) return complain(written.error());
+    fmt::print("{0}: {1}; replay it with linkhealth show --input {0}\n", printable(file), name_of(verdict.state));
+    return 0;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,49 @@
+#include "readers/scheduler_reader.hpp"
+
+#include "base/text.hpp"
+#include "decode/scheduler_state.hpp"
+#include "host/files.hpp"
+#include "host/program.hpp"
+#include "host/trusted_code.hpp"
+
+namespace linkhealth {
+namespace {
+
+constexpr std::size_t max_scheduler_bytes = std::size_t{16} << 10;
+
+Result<std::string> scheduler_text(const TextSource& source) {
+    if (source.command.empty()) return read_file(source.file, max_scheduler_bytes);
+    if (!source.file.empty()) return fail("give a file or a command, not both");
+    if (const auto trusted = check_trusted_command(source.command); !trusted) return fail(trusted.error());
+    const auto printed = run_program(source.command, {.max_bytes = max_scheduler_bytes});
+    if (!printed) return fail(printed.error());
+    if (trim(printed->out).empty() && !trim(printed->err).empty())
+        return fail("{}", shortened(printable(trim(printed->err)), 200));
+    return printed->out;
+}
+
+class SchedulerReader : public Reader {
+public:
+    std::optional<Gap> read(Readings& found, const ReadContext& context) override {
+        const auto text = scheduler_text(context.settings.scheduler);
+        auto node = text ? decode_scheduler_state(*text) : fail(text.error());
+        if (node) {
+            found.node = std::move(*node);
+        } else {
+            found.node = Gap{text ? Missing::malformed : Missing::failed,
+                             "the node's state was not read: " + node.error().message,
+                             "check readers.scheduler in the configuration"};
+        }
+        return found.node.gap;
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_scheduler_reader() { return std::make_unique<SchedulerReader>(); }
+
+bool scheduler_reader_wanted(const ReaderSettings& settings, const std::vector<Card>& /*cards*/) {
+    return !settings.scheduler.empty();
+}
+
+}  // namespace linkhealth

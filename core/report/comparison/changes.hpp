@@ -1,0 +1,17 @@
+#pragma once
+
+#include "health/period.hpp"
+#include "report/comparison/repair.hpp"
+
+namespace linkhealth {
+
+// One reading of a link, with the stretch of time that its error ratios are taken over.
+struct ComparedSide {
+    const PortCase& port;
+    std::optional<Period> errors;
+};
+
+// Every quantity that either side has, lane by lane.
+std::vector<QuantityChange> changes_between(const ComparedSide& before, const ComparedSide& after);
+
+}  // namespace linkhealth

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "health/rule.hpp"
+
+namespace linkhealth {
+
+// What a port's counters say of the time after an earlier reading, and of no other.
+struct LaterCounts {
+    Counters counters;  // as if they had been cleared at the start of that time
+    bool by_difference = false;
+    std::uint64_t drops = 0;
+};
+
+// Nothing where the later reading lacks the group.
+std::optional<LaterCounts> counts_after(const PortCase& before, const PortCase& after, Group<Counters> Port::* group);
+
+}  // namespace linkhealth

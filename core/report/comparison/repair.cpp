@@ -1,0 +1,165 @@
+#include "report/comparison/repair.hpp"
+
+#include "base/text.hpp"
+#include "health/proof.hpp"
+#include "report/comparison/changes.hpp"
+#include "report/comparison/later_counts.hpp"
+
+namespace linkhealth {
+namespace {
+
+using PortPair = std::pair<const Port*, const Port*>;
+
+// Saved output has no address. In a file of several devices, a label reads "FILE#2:DEVICE".
+bool is_same_link(const Port& one, const Port& other, int clue) {
+    if (!one.address.empty() && !other.address.empty()) return one.identity() == other.identity();
+    const auto place = [](const Port& port) { return port.saved ? after(port.label, "#") : port.label; };
+    const auto device = [&](const Port& port) { return port.saved ? after(place(port), ":") : port.label; };
+    const auto serial = [](const Port& port) { return port.module ? port.module->serial : ""; };
+    if (clue == 0) return !device(one).empty() && device(one) == device(other);
+    if (clue == 1) return !serial(one).empty() && serial(one) == serial(other);
+    return !place(one).empty() && place(one) == place(other);
+}
+
+std::vector<const Port*> judged_ports(const Report& report) {
+    std::vector<const Port*> ports;
+    ports.reserve(report.verdict.ports.size());
+    for (const PortVerdict& port : report.verdict.ports) ports.push_back(&report.snapshot.readings.ports[port.index]);
+    return ports;
+}
+
+// The second of a pair is null for a port that AFTER lacks.
+std::vector<PortPair> paired_ports(const Report& before, const Report& after) {
+    constexpr int clues = 3;
+    const auto earlier = judged_ports(before);
+    auto later = judged_ports(after);
+    if (earlier.size() == 1 && later.size() == 1 && (earlier[0]->saved || later[0]->saved))
+        return {{earlier[0], later[0]}};
+    std::vector<PortPair> pairs;
+    pairs.reserve(earlier.size());
+    for (const Port* port : earlier) pairs.emplace_back(port, nullptr);
+    for (int clue = 0; clue < clues; ++clue) {
+        for (auto& pair : pairs) {
+            const auto same = [&](const Port* port) { return is_same_link(*pair.first, *port, clue); };
+            const auto match = pair.second == nullptr ? std::ranges::find_if(later, same) : later.end();
+            if (match == later.end()) continue;
+            pair.second = *match;
+            later.erase(match);
+        }
+    }
+    return pairs;
+}
+
+std::vector<Finding> findings_about(const Port& port, const Verdict& verdict) {
+    std::vector<Finding> found;
+    for (const auto* list : {&verdict.findings, &verdict.silenced}) {
+        std::ranges::copy_if(*list, std::back_inserter(found), [&](const Finding& finding) {
+            return finding.subject == port.label || finding.subject == port.card;
+        });
+    }
+    return found;
+}
+
+bool is_flapping(const Finding& finding) { return finding.code.ends_with(".flapping"); }
+
+// `port` holds only the counts since BEFORE, and `findings` are what they give.
+Proof prove_repair(const PortCase& port, const std::vector<Finding>& findings, std::uint64_t drops, bool was_flapping) {
+    for (const Finding& finding : findings) {
+        if (is_flapping(finding)) continue;
+        return {finding.state == State::unknown ? Outcome::not_yet_provable : Outcome::fail,
+                fmt::format("{}: {}", finding.code, finding.summary)};
+    }
+    if (!port.may_have_signal()) return {Outcome::fail, "the link is down"};
+    if (static_cast<double>(drops) > port.setting("repair_drops"))
+        return {Outcome::fail, fmt::format("{} drops since BEFORE, more than a repair accounts for", drops)};
+    const auto& group = port.port.errors ? port.port.errors : port.port.counters;
+    if (!group) return {Outcome::not_yet_provable, "AFTER has no error counters; mlxlink prints them with -c"};
+    Proof proof = prove_residual_errors(port, *group, Period(*group, group->since_clear_s));
+    if (!group->since_clear_s && proof.more_s)
+        return {Outcome::not_yet_provable, "AFTER does not say how long its counters have run"};
+    const double unseen_s = hour_s - group->since_clear_s.value_or(0);
+    const bool needs_longer = proof.outcome == Outcome::pass || unseen_s > proof.more_s.value_or(INFINITY);
+    if (was_flapping && unseen_s > 0 && needs_longer)
+        return {Outcome::not_yet_provable, "a link that flapped must hold for an hour", unseen_s};
+    return proof;
+}
+
+// What BEFORE found fault with must have been read again.
+std::optional<Proof> unread_in_after(const std::vector<Finding>& old, const PortCase& after) {
+    for (const Finding& finding : old) {
+        const bool unread = (finding.family == Family::optics && !after.port.module) ||
+                            (finding.family == Family::pcie && (after.card == nullptr || !after.card->pcie));
+        if (unread)
+            return Proof{Outcome::not_yet_provable, fmt::format("AFTER lacks the readings behind {}", finding.code)};
+    }
+    return std::nullopt;
+}
+
+std::optional<Period> error_period(const PortCase& port) {
+    if (!port.port.errors || !port.may_have_signal()) return std::nullopt;
+    return current_period(*port.port.errors, port.snapshot);
+}
+
+}  // namespace
+
+std::vector<Repair> compare_reports(const Report& before, const Report& after, const Policy& policy) {
+    const HostCase earlier{before.snapshot, policy};
+    const HostCase later{after.snapshot, policy};
+    // AFTER as it would read had its counters been cleared at BEFORE, so that the same rules judge the difference.
+    Snapshot since = after.snapshot;
+    const auto in_since = [&](const Port* port) -> Port& {
+        return since.readings.ports[port - after.snapshot.readings.ports.data()];
+    };
+    const auto pairs = paired_ports(before, after);
+    std::vector<Repair> repairs(pairs.size());
+    std::vector<std::uint64_t> drops(pairs.size());
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+        if (pairs[at].second == nullptr) continue;
+        for (const auto group : {&Port::errors, &Port::counters}) {
+            auto counts = counts_after({earlier, *pairs[at].first}, {later, *pairs[at].second}, group);
+            if (!counts) continue;
+            drops[at] = std::max(drops[at], counts->drops);
+            if (group == &Port::errors) repairs[at].by_difference = counts->by_difference;
+            in_since(pairs[at].second).*group = std::move(counts->counters);
+        }
+    }
+    const Verdict verdict = evaluate(since, policy);
+
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+        Repair& repair = repairs[at];
+        const PortCase old_port(earlier, *pairs[at].first);
+        const auto old_findings = findings_about(old_port.port, before.verdict);
+        repair.before = old_port.port.label;
+        repair.had_findings = !old_findings.empty();
+        if (pairs[at].second == nullptr) {
+            if (!old_port.unused()) repair.outcome = Outcome::not_yet_provable;
+            repair.detail = "AFTER does not have this port";
+            continue;
+        }
+        const PortCase new_port({since, policy}, in_since(pairs[at].second));
+        if (old_port.unused() && new_port.unused()) continue;
+        const ComparedSide old_side{old_port, error_period(old_port)};
+        const ComparedSide new_side{new_port, error_period(new_port)};
+        repair.after = new_port.port.label;
+        repair.changes = changes_between(old_side, new_side);
+        if (old_side.errors) repair.before_period = old_side.errors->text();
+        if (new_side.errors && new_side.errors->seconds())
+            repair.after_period = "over " + duration_text(*new_side.errors->seconds());
+
+        Proof proof = prove_repair(new_port, findings_about(new_port.port, verdict), drops[at],
+                                   std::ranges::any_of(old_findings, is_flapping));
+        if (proof.outcome != Outcome::fail) proof = unread_in_after(old_findings, new_port).value_or(proof);
+        repair.outcome = proof.outcome;
+        // The rules took the counts since BEFORE for all since a clear.
+        constexpr std::string_view totals = "since last clear";
+        const auto wording = proof.detail.find(totals);
+        if (repair.by_difference && wording != std::string::npos)
+            proof.detail.replace(wording, totals.size(), "since BEFORE");
+        repair.detail = std::move(proof.detail);
+        repair.more_s = proof.more_s;
+    }
+    std::erase_if(repairs, [](const Repair& repair) { return repair.outcome == Outcome::not_applicable; });
+    return repairs;
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "health/acceptance.hpp"
+#include "report/observer.hpp"
+
+namespace linkhealth {
+
+LH_ENUM(Change, not_compared, no_significant_change, better, worse)
+
+struct QuantityChange {
+    std::string quantity;
+    std::optional<int> lane;
+    Reading<double> before, after;
+    Change change = Change::not_compared;
+    LH_FIELDS(quantity, lane, before, after, change)
+};
+
+// What became of one link between two readings.
+struct Repair {
+    std::string before, after;  // its label in each; empty where it is absent
+    std::string before_period, after_period;
+    bool by_difference = false;  // AFTER's counters continue BEFORE's
+    std::vector<QuantityChange> changes;
+    Outcome outcome = Outcome::not_applicable;  // a pass is a proven repair
+    std::string detail;
+    std::optional<double> more_s;
+    LH_FIELDS(before, after, before_period, after_period, by_difference, changes, outcome, detail, more_s)
+
+    bool had_findings = false;
+};
+
+// One for each link that both reports judged, and for each that AFTER has lost.
+std::vector<Repair> compare_reports(const Report& before, const Report& after, const Policy& policy);
+
+}  // namespace linkhealth
