@@ -56,7 +56,8 @@ std::vector<bool> compare_with_plan(Fabric& scan, CablingPlan plan) {
             Link& link = scan.cables[cable - scan.cables.data()].link;
             if (plan_overrides_norm(row, link)) link.cable_modes.clear();
             const bool slow = link.speed_gbps && *link.speed_gbps < row.speed_gbps.value_or(0);
-            if (!slow && !(link.lanes && *link.lanes < row.lanes.value_or(0))) continue;
+            const bool narrow = link.lanes && *link.lanes < row.lanes.value_or(0);
+            if (!slow && !narrow) continue;
         }
         if (scan.plan.size() == max_listed_cables / 2) {
             ++unlisted;

@@ -24,15 +24,21 @@ void NodeNames::Bearers::add(const FabricEnd& end) {
 }
 
 NodeNames::NodeNames(const std::vector<FabricCable>& cables) {
-    for (const FabricCable& cable : cables) {
-        for (const FabricEnd& end : cable.ends) {
-            const bool seen = !end.guid.empty() && !guids_.try_emplace(end.guid, &end).second;
-            if (seen || end.node.empty()) continue;
-            const std::string name = comparable_name(end.node);
-            descriptions_[name].add(end);
-            short_names_[short_node_name(name)].add(end);
+    for (const bool gone : {false, true}) {
+        for (const FabricCable& cable : cables) {
+            if (bool(gone_for_s(cable)) != gone) continue;
+            for (const FabricEnd& end : cable.ends) learn(end, gone);
         }
     }
+}
+
+// A node that is gone leaves its name to the one that replaced it.
+void NodeNames::learn(const FabricEnd& end, bool gone) {
+    const bool seen = !end.guid.empty() && !guids_.try_emplace(end.guid, &end).second;
+    const std::string name = seen ? "" : comparable_name(end.node);
+    if (name.empty() || (gone && descriptions_.contains(name))) return;
+    descriptions_[name].add(end);
+    short_names_[short_node_name(name)].add(end);
 }
 
 bool NodeNames::is_repeated(const std::string& description) const {

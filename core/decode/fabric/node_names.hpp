@@ -25,6 +25,7 @@ private:
         void add(const FabricEnd& end);
     };
     using Directory = std::unordered_map<std::string, Bearers>;
+    void learn(const FabricEnd& end, bool gone);
     const FabricEnd* with_guid(const FabricEnd& planned) const;
 
     Directory descriptions_, short_names_;

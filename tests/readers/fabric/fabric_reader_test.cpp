@@ -1,5 +1,6 @@
 #include "readers/fabric/fabric_reader.hpp"
 
+#include "decode/fabric/condense.hpp"
 #include "decode/fabric/scan.hpp"
 #include "model/counter_names.hpp"
 #include "readers/fabric/fabric_memory.hpp"
@@ -44,6 +45,20 @@ TEST_CASE("a fabric port's growth adds up over scans, and a decrease is a clear"
     CHECK(growth_after({500}) == 0);
     CHECK(growth_after({500, 520, 550}) == 50);
     CHECK(growth_after({500, 20, 25}) == 5);
+}
+
+TEST_CASE("a replaced node that is still missed does not make its name ambiguous in the plan") {
+    std::string memory;
+    Fabric before = scan_of_one_cable(0);
+    compare_with_earlier_scans(before, memory, 0);
+    Fabric after =
+        *decode_fabric_scan(R"(0x30 "node" 3 1[ ] ==( 4X 106.25 Gbps Active/ LinkUp)==> 0x20 2 6[ ] "leaf" ( ))");
+    compare_with_earlier_scans(after, memory, 300);
+    const Fabric kept = condense_scan(after, decode_cabling_plan("node,port,node,port\nnode,1,leaf,6\n"));
+    CHECK(kept.complaints.empty());
+    CHECK(kept.plan.empty());
+    REQUIRE(kept.cables.size() == 1);
+    CHECK(gone_for_s(kept.cables[0]) == 0.0);
 }
 
 TEST_CASE("a fabric port that did not answer is not taken for cleared") {
