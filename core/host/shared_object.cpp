@@ -20,7 +20,8 @@ Result<SharedObject> SharedObject::load(const std::string& name_or_path) {
     } catch (const std::system_error& error) {
         // Boost's own error code is always the same; the loader's words, which it quotes, name the cause.
         const std::string_view quoted = after(error.what(), "(dlerror system message: ");
-        return fail("{}", printable(quoted.empty() ? error.what() : quoted.substr(0, quoted.rfind(')'))));
+        if (quoted.empty()) return fail("{} cannot be loaded", printable(name_or_path));
+        return fail("{}", printable(quoted.substr(0, quoted.rfind(')'))));
     }
 }
 
