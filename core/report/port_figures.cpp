@@ -21,9 +21,13 @@ PortFigures::PortFigures(const Port& port, const Snapshot& snapshot) : link(port
     if (port.errors && !link.is_down()) {
         const Period period = current_period(*port.errors, snapshot);
         window_s = period.seconds();
-        raw_ber = value_of(period.ratio(counter::raw_errors, link.line_rate()));
-        effective_ber = value_of(period.ratio(counter::effective_errors, link.line_rate()));
-        symbol_ber = value_of(period.ratio(counter::symbol_errors, link.line_rate()));
+        // Some sources give a ratio and nothing to work one out from.
+        const auto ber = [&](std::string_view name) {
+            return value_of(period.ratio(name, link.line_rate())).or_else(port.errors->device_ratio(name));
+        };
+        raw_ber = ber(counter::raw_errors);
+        effective_ber = ber(counter::effective_errors);
+        symbol_ber = ber(counter::symbol_errors);
         bandwidth_loss = period.bandwidth_loss();
         for (const auto& lane : period.lane_ratios(link)) lane_ber.push_back(value_of(lane));
     }
