@@ -103,7 +103,8 @@ std::vector<PortVerdict> port_verdicts(const Snapshot& snapshot, const std::vect
     verdicts.reserve(ports.size());
     for (const PortCase& judged : ports) {
         const Port& port = judged.port;
-        const bool unused = judged.unused();
+        // A rule may know better, as for an NVLink that its board has wired.
+        const bool unused = judged.unused() && state_of(port.label) == State::ok;
         verdicts.push_back({port.label,
                             std::max({state_of(""), state_of(port.label), unused ? State::ok : state_of(port.card)}),
                             unused, static_cast<std::size_t>(&port - snapshot.readings.ports.data())});
