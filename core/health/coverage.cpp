@@ -55,6 +55,13 @@ void count_nic_port(std::vector<Coverage>& all, const PortCase& judged) {
     if (port.protocol == Protocol::ethernet) count_group(all, Family::pause, port.label, port.flow);
 }
 
+// A link whose state or counters cannot be read is not checked, whatever else is known of it.
+void count_nvlink(std::vector<Coverage>& all, const Port& port) {
+    const auto& gap = port.link.gap ? port.link.gap : port.counters.gap;
+    if (gap || port.link || port.phy || port.errors || port.counters)
+        count_coverage(all, Family::nvlink, port.label, gap ? &*gap : nullptr);
+}
+
 void count_card(std::vector<Coverage>& all, const Card& card) {
     if (card.gone_s || !card.skipped.empty()) return;
     if (card.pcie) {
@@ -94,9 +101,7 @@ std::vector<Coverage> coverage_of(const Snapshot& snapshot, std::span<const Port
         if (port.port.kind == DeviceKind::nic) {
             count_nic_port(all, port);
         } else {
-            count_group(all, Family::nvlink, port.port.label, port.port.link.empty() ? port.port.phy : port.port.link);
-            if (port.port.link.empty() && port.port.phy.empty())
-                count_group(all, Family::nvlink, port.port.label, port.port.errors);
+            count_nvlink(all, port.port);
         }
     }
     for (const CardCase& card : cards) count_card(all, card.card);
@@ -104,8 +109,12 @@ std::vector<Coverage> coverage_of(const Snapshot& snapshot, std::span<const Port
     // A reader of the whole host that used to work has no group of its own to show the loss in.
     for (const ReaderRun& run : snapshot.readers) {
         const bool told_apart = run.reader == "scheduler" || run.reader.starts_with("site:");
-        if (run.card.empty() && run.gap && run.gap->worked_before && !told_apart)
+        if (!run.card.empty() || !run.gap) continue;
+        if (run.reader == name_of(DeviceKind::nvswitch)) {
+            count_coverage(all, Family::nvlink, run.reader, &*run.gap);
+        } else if (run.gap->worked_before && !told_apart) {
             count_coverage(all, Family::monitor, run.reader, &*run.gap);
+        }
     }
     return all;
 }

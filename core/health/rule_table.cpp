@@ -2,6 +2,7 @@
 #include "health/rule.hpp"
 #include "health/rules/event_rules.hpp"
 #include "health/rules/nic_rules.hpp"
+#include "health/rules/nvlink/nvlink_rules.hpp"
 
 namespace linkhealth {
 
@@ -15,6 +16,8 @@ std::span<const HostRule> host_rules() {
         judge_fabric_events,
         judge_lost_records,
         judge_fabric,
+        judge_lost_gpus,
+        judge_down_nvlinks,
     });
     return rules;
 }
@@ -25,6 +28,8 @@ std::span<const CardRule> card_rules() {
         {DeviceKind::nic, judge_pcie_errors},
         {DeviceKind::nic, judge_pcie_eye},
         {DeviceKind::nic, judge_card_temperature},
+        {DeviceKind::gpu, judge_gpu_fabric},
+        {DeviceKind::gpu, judge_gpu_pcie},
     });
     return rules;
 }
@@ -44,6 +49,8 @@ std::span<const PortRule> port_rules() {
         {DeviceKind::nic, judge_pause},
         {DeviceKind::nic, judge_trends},
         {DeviceKind::nic, diagnose},
+        {DeviceKind::gpu, judge_nvlink},
+        {DeviceKind::nvswitch, judge_nvlink},
     });
     return rules;
 }

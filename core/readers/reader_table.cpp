@@ -7,6 +7,7 @@
 #include "readers/fabric_manager_reader.hpp"
 #include "readers/kmsg_reader.hpp"
 #include "readers/mlxlink_reader.hpp"
+#include "readers/nvlink/nvlink_readers.hpp"
 #include "readers/register_reader.hpp"
 #include "readers/scheduler_reader.hpp"
 #include "readers/site/site_reader.hpp"
@@ -26,6 +27,8 @@ std::span<const ReaderEntry> reader_table() {
         {"kmsg", Reach::host, Pace::cheap, "", make_kmsg_reader},
         {"fabric_manager", Reach::host, Pace::cheap, "", make_fabric_manager_reader},
         {"fabric", Reach::host, Pace::fabric, "fabric", make_fabric_reader, fabric_reader_wanted},
+        {"nvml", Reach::host, Pace::cheap, "gpu", make_nvml_reader, nvml_reader_wanted},
+        {"nvswitch", Reach::host, Pace::slow, "", make_nvswitch_reader, nvswitch_reader_wanted},
         {"scheduler", Reach::host, Pace::slow, "node", make_scheduler_reader, scheduler_reader_wanted},
         {"site", Reach::host, Pace::cheap, "", make_site_reader, site_reader_wanted},
     });

@@ -6,6 +6,7 @@
 #include "report/capture/stored_policy.hpp"
 #include "report/fabric_input.hpp"
 #include "report/input_formats.hpp"
+#include "report/nvlink_inputs.hpp"
 #include "report/scanned_file.hpp"
 
 namespace linkhealth {
@@ -19,6 +20,8 @@ constexpr auto input_formats = std::to_array<InputFormat>({
     saved_mlxcables,
     saved_mlxlink,
     saved_fabric_scan,
+    saved_nvidia_smi,
+    saved_nmxt,
 });
 // clang-format on
 

@@ -1,0 +1,15 @@
+#include "host/file_age.hpp"
+
+#include <sys/stat.h>
+
+#include "host/clock.hpp"
+
+namespace linkhealth {
+
+std::optional<double> file_age_s(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return std::nullopt;
+    return unix_s() - static_cast<double>(status.st_mtime);
+}
+
+}  // namespace linkhealth

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+namespace linkhealth {
+
+// Today's GPUs have up to 36.
+inline constexpr int max_nvlinks = 64;
+
+// Beside those of counter_names.hpp, in Port::counters.
+namespace counter {
+inline constexpr std::string_view failed_recoveries = "failed_recoveries";  // the link went down
+inline constexpr std::string_view malformed_packets = "malformed_packets";
+inline constexpr std::string_view general_errors = "general_errors";
+inline constexpr std::string_view pcie_replays = "pcie_replays";  // in Card::pcie_errors
+}  // namespace counter
+
+// A gauge in Port::counters: how long ago a link that is now down was last seen up, if it was since boot.
+inline constexpr std::string_view since_up_gauge = "since_up_s";
+
+// What a GPU's product name says of its NVLinks.
+struct GpuBoard {
+    bool wired = false;        // its links run through a baseboard or a backplane, so some must be up
+    int links = 0;             // how many, where every one of them must be up
+    int links_per_bridge = 0;  // of a PCIe card, whose bridges are optional
+};
+GpuBoard gpu_board(std::string_view product_name);
+
+}  // namespace linkhealth

@@ -1,0 +1,52 @@
+#include "base/text.hpp"
+#include "decode/nvlink/listing.hpp"
+#include "host/file_age.hpp"
+#include "host/files.hpp"
+#include "host/program.hpp"
+#include "readers/nvlink/nvlink_readers.hpp"
+
+namespace linkhealth {
+namespace {
+
+constexpr std::size_t max_export_bytes = std::size_t{256} << 20;
+constexpr double oldest_export_s = 15 * minute_s;
+
+Gap export_gap(Missing reason, std::string detail) {
+    return {reason, std::move(detail), "check NMX-T and readers.nvswitch"};
+}
+
+Result<ProgramOutput> fetch_export(const TextSource& source) {
+    if (source.file.empty()) return run_program(source.command, {.max_bytes = max_export_bytes});
+    return read_file(source.file, max_export_bytes).map([](std::string text) {
+        return ProgramOutput{std::move(text)};
+    });
+}
+
+class NvswitchReader : public Reader {
+public:
+    std::optional<Gap> read(Readings& found, const ReadContext& context) override {
+        const TextSource& source = context.settings.nvswitch;
+        if (const auto age_s = file_age_s(source.file); age_s > oldest_export_s)
+            return export_gap(Missing::stale, fmt::format("{} is {} old", source.file, duration_text(*age_s)));
+        const auto fetched = fetch_export(source);
+        if (!fetched) return export_gap(Missing::failed, fetched.error().message);
+        const auto listing = decode_nmxt(as_displayed(fetched->out));
+        if (!listing) {
+            const auto said = trim(fetched->err.empty() ? fetched->out : fetched->err).substr(0, 200);
+            return export_gap(Missing::malformed, fmt::format("no NMX-T series in \"{}\"", printable(said)));
+        }
+        merge(found, listing->readings);
+        if (listing->flaw.empty()) return std::nullopt;
+        return export_gap(Missing::malformed, listing->flaw);
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_nvswitch_reader() { return std::make_unique<NvswitchReader>(); }
+
+bool nvswitch_reader_wanted(const ReaderSettings& settings, const std::vector<Card>& /*cards*/) {
+    return !settings.nvswitch.empty();
+}
+
+}  // namespace linkhealth

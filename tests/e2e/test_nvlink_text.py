@@ -1,0 +1,116 @@
+"""nvidia-smi's and NMX-T's text. All of it is synthesised."""
+
+import os
+
+import pytest
+from monitor import judge
+
+INACTIVE = "NVML: Unable to retrieve Nvlink information as all links are inActive\n"
+
+
+def gpu(index=0, name="H100 80GB HBM3"):
+    return f"GPU {index}: NVIDIA {name} (UUID: GPU-simulated-{index})\n"
+
+
+def states(down=(), links=range(18), speed="26.562"):
+    return "".join(f"\t Link {link}: {'<inactive>' if link in down else speed + ' GB/s'}\n" for link in links)
+
+
+def counters(link, values):
+    return "".join(f"\t Link {link}: {name}: {value}\n" for name, value in values.items()) + "\n"
+
+
+def subjects(report):
+    return [(finding["code"], finding["subject"].removeprefix("saved0.txt:")) for finding in report["findings"]]
+
+
+@pytest.mark.parametrize("text, found", [
+    (gpu() + states(), []),
+    (gpu() + states([3]), [("nvlink.down", "gpu0:3")]),
+    (gpu() + states() + gpu(1) + INACTIVE, [("nvlink.down", "gpu1")]),
+    (gpu() + states(links=range(1, 18)) + gpu(1) + states(), [("nvlink.down", "gpu0")]),
+    (gpu(name="H100 PCIe") + states([4, 5, 10, 11, 16, 17]), []),
+    (gpu(name="H100 PCIe") + states([0, 4, 5, 10, 11, 16, 17]), [("nvlink.down", "gpu0")]),
+    (gpu(name="A100 80GB PCIe") + INACTIVE, []),
+    (gpu(name="GH200 480GB") + INACTIVE, []),
+    (gpu(name="A800-SXM4-80GB") + states([8, 9, 10, 11], range(12), "25"), []),
+    (gpu() + states() + "Unable to determine the device handle for GPU0000:3B:00.0: Unknown Error\n",
+     [("gpu.lost", "0000:3b:00.0")]),
+])
+def test_link_states(folder, text, found):
+    assert subjects(judge(folder, text)) == found
+
+
+@pytest.mark.parametrize("text, says", [
+    (gpu() + states() + gpu(1) + states(links=range(7)), "7 of GPU 1's 18 links"),
+    ((gpu() + states())[:-7], "cannot be read"),
+    (gpu() + states(speed="26,562"), "cannot be read"),
+    (gpu() + counters(0, {"CRC Errors": "1,204"}), "cannot be read"),
+    (states(), "no GPU line"),
+    (gpu() + counters(0, {"Data Tx": "7 KiB"}), "nvlink -s and -e"),
+    (gpu() + states(links=range(65)), "limit of 64 links"),
+])
+def test_flawed_output_is_unknown_and_says_why(folder, text, says):
+    report = judge(folder, text)
+    assert report["state"] == "UNKNOWN" and says in report.finding("monitor.blind")["summary"]
+
+
+def test_states_and_errors_in_one_file_however_it_was_saved(folder):
+    text = ("$ nvidia-smi nvlink -s; nvidia-smi nvlink -e\n" + gpu() + states() + gpu()
+            + counters(0, {"Replay Errors": 0, "CRC Errors": 0})
+            + counters(1, {"Replay Errors": 0, "CRC Errors": 1204}))
+    for saved in text, "\ufeff" + text.upper().replace("\n", "\r\n"), text.replace("\n", "\nnode7: "):
+        report = judge(folder, saved)
+        assert (report["state"], subjects(report)) == ("WARNING", [("nvlink.errors", "gpu0:1")])
+        assert len(report["snapshot"]["readings"]["ports"]) == 18
+
+
+@pytest.mark.parametrize("change, outcome", [
+    ({}, ("OK",)),
+    ({"Raw BER Total": 0x305}, ("WARNING", "nvlink.ber")),
+    ({"Effective Errors": 90000, "Effective BER": "3e-10"}, ("CRITICAL", "nvlink.ber")),
+    ({"Local link integrity Errors": 2}, ("CRITICAL", "nvlink.errors")),
+    ({"PLR Xmit Retry Blocks": 10**6}, ("WARNING", "nvlink.bandwidth_loss")),
+])
+def test_nvlink5_errors(folder, change, outcome):
+    healthy = {"Tx packets": 81, "Total link recovery events": 0, "Effective BER": "15e-255", "Symbol BER": "15e-255",
+               "FEC Errors - 0": 4 * 10**10, "Raw Errors Lane 0": 12, "Raw BER Total": 0x40d, "PLR Xmit Blocks": 10**9}
+    assert judge(folder, gpu(name="GB200") + counters(0, {**healthy, **change})).outcome == outcome
+
+
+def export(port=2, state="", **series):
+    labels = f'Status_Message="a, \\"b\\" }}",Port_Number="{port}", Node_GUID="0xa1",Phy_Manager_State="{state}"'
+    values = {"Effective_BER": "1.5e-254", "Symbol_Errors": 0, "Link_Down": 0, "lid": 7, **series}
+    return "".join(f"# TYPE {name} gauge\n{name}{{{labels}}} {value} 1700000000000\n" for name, value in values.items())
+
+
+@pytest.mark.parametrize("text, outcome", [
+    (export() + export(3, "Polling"), ("OK",)),
+    (export() + export(3, "Polling", Link_Down=1), ("CRITICAL", "nvlink.down")),
+    (export(Effective_BER="2e-09"), ("CRITICAL", "nvlink.ber")),
+    (export(Link_Down=9, Time_since_last_clear_Min=600), ("CRITICAL", "nvlink.flapping")),
+    (export() + "Link_Down{Port_Num", ("UNKNOWN", "monitor.blind")),
+])
+def test_a_saved_switch_export(folder, text, outcome):
+    assert judge(folder, text).outcome == outcome
+
+
+def test_a_switch_is_judged_by_growth_and_not_by_this_hosts_uptime(folder, monitor):
+    file = folder / "nmxt.prom"
+    monitor.configure(f'nvswitch = {{ command = ["/bin/cat", "{file}"] }}')
+    file.write_text(export(Link_Down=400, Symbol_Errors=10**6))
+    assert monitor.show().outcome == ("OK",)
+    file.write_text(export(Link_Down=402, Symbol_Errors=10**6, Effective_BER="1e-10"))
+    report = monitor.after(60)
+    assert report.codes == ["nvlink.ber", "nvlink.flapping"]
+    assert report.finding("nvlink.flapping")["subject"] == "0x00000000000000a1:2"
+
+
+def test_an_export_that_is_no_longer_refreshed_is_not_believed(folder, monitor):
+    file = folder / "nmxt.prom"
+    monitor.configure(f'nvswitch = {{ file = "{file}" }}')
+    file.write_text(export(state="Active"))
+    assert monitor.show().outcome == ("OK",)
+    os.utime(file, (0, 0))
+    report = monitor.after(60)
+    assert report.outcome == ("UNKNOWN", "monitor.blind") and " old" in report.finding("monitor.blind")["summary"]

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "host/nvml_api.hpp"
+
+namespace nvmlsim {
+
+using linkhealth::nvml::Status;
+
+struct Number {
+    Status status = Status::not_supported;
+    std::uint64_t value = 0;
+    std::uint64_t step = 0;  // added at each reading
+
+    std::uint64_t take() { return (value += step) - step; }
+};
+
+// By a field's or a counter's id and a link.
+class Numbers {
+public:
+    Number& at(unsigned id, unsigned link) { return all_[std::uint64_t{id} << 32 | link]; }
+
+private:
+    std::unordered_map<std::uint64_t, Number> all_;
+};
+
+struct Gpu {
+    unsigned domain = 0, bus = 0;
+    std::string name;
+    Status status = Status::success;  // of every call about it
+    std::map<std::string, Number, std::less<>> values;
+    Numbers fields, port_counters, link_errors;
+};
+
+struct Script {
+    std::map<std::string, std::string, std::less<>> faults;  // by function: "hang", "crash" or a return code
+    std::vector<Gpu> gpus;
+};
+
+// The file named by NVMLSIM_SCRIPT, read again whenever it has been replaced. simgpu.py writes it.
+Script& current_script();
+
+}  // namespace nvmlsim
