@@ -8,10 +8,14 @@ namespace linkhealth {
 namespace {
 
 std::vector<std::uint64_t> histogram_of(const Period& period) {
+    static const auto names = [] {
+        std::array<std::string, counter::max_fec_bins> all;
+        for (int symbols = 0; symbols < counter::max_fec_bins; ++symbols) all[symbols] = counter::fec_bin(symbols);
+        return all;
+    }();
     std::vector<std::uint64_t> bins;
-    bins.reserve(counter::max_fec_bins);
-    for (int symbols = 0; symbols < counter::max_fec_bins; ++symbols)
-        bins.push_back(period.count(counter::fec_bin(symbols)).value_or(0));
+    bins.reserve(names.size());
+    for (const auto& name : names) bins.push_back(period.count(name).value_or(0));
     while (!bins.empty() && bins.back() == 0) bins.pop_back();
     return bins;
 }
