@@ -8,7 +8,8 @@ layer(config  USES health)
 layer(history USES model host)
 layer(sampler USES readers history config)
 layer(report  USES config decode history)
-layer(cli     USES report sampler)
+layer(fleet   USES report)
+layer(cli     USES report sampler fleet)
 
 set_property(SOURCE readers/site/site_reader.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 install(FILES ${PROJECT_SOURCE_DIR}/include/linkhealth/reader.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/linkhealth)
@@ -21,3 +22,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_
 file(READ ${PROJECT_SOURCE_DIR}/schema/policy.toml DEFAULT_POLICY)
 configure_file(config/default_policy.cpp.in default_policy.cpp @ONLY)
 target_sources(config PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/default_policy.cpp)
+
+include(fleet/page.cmake)

@@ -78,6 +78,16 @@ def passes(*command: str) -> bool:
     return subprocess.run(command, cwd=TOP).returncode == 0
 
 
+def scripts_pass() -> list[bool]:
+    """Debian's own programs, whatever else is on PATH. Another Node.js would not find their modules."""
+    node = ("env", "NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs")
+    scripts = project_files(".js")
+    return [
+        passes(*node, "/usr/bin/eslint", "--format=unix", *scripts),
+        passes(*node, "/usr/bin/tsc", "--allowJs", "--checkJs", "--noEmit", "--strict", "--target", "es2019", *scripts),
+    ]
+
+
 def main(folders: list[str]) -> int:
     (BUILD / "lint").mkdir(exist_ok=True)
     PASSED.mkdir(parents=True, exist_ok=True)
@@ -88,6 +98,7 @@ def main(folders: list[str]) -> int:
         passes("flake8", "--max-line-length=120", *python),
         passes("mypy", "--strict", "--no-error-summary", f"--cache-dir={BUILD / 'mypy'}", *typed),
         passes("shellcheck", "dev", ".ci/run", *project_files(".sh", ".bash")),
+        *scripts_pass(),
     ]
     wanted = [unit for unit in units() if not folders or unit.name in folders]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

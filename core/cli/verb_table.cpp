@@ -1,4 +1,5 @@
 #include "cli/fabric.hpp"
+#include "cli/fleet.hpp"
 #include "cli/verbs.hpp"
 #include "cli/workflow_verbs.hpp"
 
@@ -13,6 +14,7 @@ std::span<const Verb> verb_table() {
         {"capture", "[FILE] [--mask]", "Save all readings and the configuration in one file that --input replays", run_capture},
         {"compare", "BEFORE AFTER", "Compare two readings lane by lane, and say whether a repair is proven", run_compare},
         {"accept", "[--json] [--archive FILE]", "Go through the sign-off checklist, and archive the baseline", run_accept},
+        {"fleet", "DIR|FILE... [OPTION...]", "Judge many hosts' snapshots together, as a report, a page or an inventory", run_fleet},
         {"sample", "[--once] [OPTION...]", "Read the hardware and publish a snapshot, once or for good", run_sample},
         {"config", "[--learn] [OPTION...]", "Print the policy in force, or what this host's ports are now", run_config},
         {"doctor", "[OPTION...]", "Say which readers work here, what is blind, and where sources disagree", run_doctor},

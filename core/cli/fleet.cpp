@@ -1,0 +1,83 @@
+#include "cli/fleet.hpp"
+
+#include "base/json_writer.hpp"
+#include "base/text.hpp"
+#include "cli/fleet/snapshot_files.hpp"
+#include "cli/fleet/survey_text.hpp"
+#include "fleet/inventory.hpp"
+#include "fleet/page.hpp"
+#include "fleet/survey_json.hpp"
+#include "host/clock.hpp"
+#include "host/output_file.hpp"
+#include "report/wording.hpp"
+
+namespace linkhealth {
+namespace {
+
+struct FleetRequest {
+    bool json = false;
+    std::string inventory, html;
+    double max_age_s = hour_s;
+    std::size_t top = 10;
+    Scope scope;
+};
+
+Options fleet_options(FleetRequest& request) {
+    const auto take_top = [&request](const std::string& value) -> Result<> {
+        const auto rows = parse_unsigned(value);
+        if (rows.value_or(0) == 0) return fail("\"{}\" is not a number of rows", value);
+        request.top = *rows;
+        return {};
+    };
+    const auto take_format = [&request](const std::string& value) -> Result<> {
+        request.inventory = lower_case(value);
+        if (request.inventory != "csv" && request.inventory != "json") return fail("\"{}\" is not csv or json", value);
+        return {};
+    };
+    return Options{flag_option("json", 0, "print the whole report as JSON", request.json),
+                   {"inventory", 0, "csv|json", "print every card and module instead of the report", take_format},
+                   text_option("html", "FILE", "also write the report as one self-contained page", request.html),
+                   duration_option("max-age", 0, "a snapshot this much older than the newest is stale (default 1h)",
+                                   request.max_age_s),
+                   {"top", 0, "N", "rows in each table (default 10)", take_top}} +
+           scope_options(request.scope);
+}
+
+void print_survey(const fleet::Survey& survey, const FleetRequest& request) {
+    const auto& hosts = survey.roster.hosts;
+    if (request.inventory.empty()) {
+        fmt::print("{}", request.json ? indented_json(fleet::survey_json(survey, request.top))
+                                      : fleet::survey_text(survey, request.top));
+        return;
+    }
+    fmt::print("{}", request.inventory == "csv" ? fleet::inventory_csv(hosts)
+                                                : indented_json(fleet::inventory_json(hosts, survey.state)));
+    for (const fleet::HostDigest& host : hosts) {
+        if (!host.judged) complain({"not in the inventory: " + finding_line(host.findings.front())});
+    }
+}
+
+}  // namespace
+
+int run_fleet(Invocation& invocation) {
+    FleetRequest request;
+    if (const auto over = invocation.parse(fleet_options(request), 0, SIZE_MAX)) return *over;
+    std::vector<std::string> paths = invocation.operands;
+    paths.insert(paths.end(), invocation.sources.inputs.begin(), invocation.sources.inputs.end());
+    if (paths.empty()) return complain({fmt::format("usage: linkhealth {}", invocation.usage)});
+    if (request.json && request.inventory == "csv") return complain({"give either --json or --inventory csv"});
+    const auto config = invocation.sources.load_config();
+    if (!config) return complain(config.error());
+
+    fleet::Pools pools;
+    auto digests = fleet::digest_files(paths, config->policy, request.scope, pools);
+    const fleet::Survey survey(fleet::roster_of(std::move(digests), request.max_age_s, unix_s(), pools), config->policy,
+                               request.scope);
+    // The page first: `| head` may end this process while it prints.
+    const auto written = request.html.empty() ? Result<>() : write_output_file(request.html, fleet::page_html(survey));
+    print_survey(survey, request);
+    if (!written) complain({"cannot write the page: " + written.error().message});
+    return exit_code(std::max(survey.state, written ? State::ok : State::unknown));
+}
+
+}  // namespace linkhealth

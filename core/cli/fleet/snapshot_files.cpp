@@ -1,0 +1,87 @@
+#include "cli/fleet/snapshot_files.hpp"
+
+#include "base/json_value.hpp"
+#include "base/text.hpp"
+#include "host/file_search.hpp"
+#include "host/files.hpp"
+#include "host/parallel.hpp"
+#include "host/terminal.hpp"
+
+namespace linkhealth::fleet {
+namespace {
+
+// Slower, so only for what is not plain JSON: a byte-order mark, colour codes, a prompt above.
+Result<JsonValue> parse_as_displayed(const std::string& bytes) {
+    if (contains(bytes, std::string_view("\0", 1))) return fail("the file is binary or UTF-16");
+    const std::string text = as_displayed(bytes);
+    if (trim(text).empty()) return fail("the file is empty");
+    const auto start = text.find("{");
+    if (start == std::string::npos) return fail("not a linkhealth snapshot");
+    return parse_json(std::string_view(text).substr(start, text.rfind('}') + 1 - start));
+}
+
+Result<Snapshot> read_snapshot_file(const std::string& path) {
+    const auto bytes = read_file(path, max_snapshot_bytes);
+    if (!bytes) return fail(bytes.error());
+    auto json = parse_json(*bytes);
+    if (!json) json = parse_as_displayed(*bytes);
+    if (!json) return fail(json.error());
+    // A report or a capture has its snapshot inside.
+    return decode_snapshot(json->member("snapshot").value_or(*json));
+}
+
+HostDigest digest_file(const std::string& path, const Policy& policy, const Scope& scope, Pools& pools) {
+    const std::string file = path == "-" ? "stdin" : printable(path);
+    const auto unreadable = [&](const std::string& why) {
+        return unjudged(file, file, "monitor.blind", "unreadable snapshot: " + why, "collect the snapshot again");
+    };
+    try {
+        const auto snapshot = read_snapshot_file(path);
+        return snapshot ? digest_of(*snapshot, file, policy, scope, pools) : unreadable(snapshot.error().message);
+    } catch (const std::exception& error) {
+        return unjudged(file, file, "monitor.blind", fmt::format("could not be judged: {}", error.what()),
+                        "report this as a bug, with the file");
+    }
+}
+
+// A copy of a host's whole state directory holds the sampler's orders too.
+bool is_samplers_orders(const std::string& file) {
+    return file_name(file) == "orders.json" && path_exists(fmt::format("{}/snapshot.json", parent_path(file)));
+}
+
+}  // namespace
+
+std::vector<HostDigest> digest_files(const std::vector<std::string>& paths, const Policy& policy, const Scope& scope,
+                                     Pools& pools) {
+    std::vector<HostDigest> digests;
+    std::set<std::string> distinct;
+    for (const std::string& path : paths) {
+        auto found = files_under(path, ".json");
+        std::erase_if(found, is_samplers_orders);
+        distinct.insert(found.begin(), found.end());
+        if (found.empty()) {
+            digests.push_back(unjudged(printable(path), printable(path), "monitor.blind",
+                                       "no .json file in this directory or below it",
+                                       "copy each host's /run/linkhealth/snapshot.json into it"));
+        }
+    }
+    const std::vector<std::string> files(distinct.begin(), distinct.end());
+    const std::size_t first = digests.size();
+    digests.resize(first + files.size());
+
+    const bool on_terminal = error_output_is_terminal() && !files.empty();
+    const auto show_progress = [&](std::size_t begun) {
+        constexpr std::size_t width = 30;
+        if (!on_terminal) return;
+        fmt::print(stderr, "\r[{:{}}] {} of {} snapshots", std::string(width * begun / files.size(), '#'), width, begun,
+                   files.size());
+    };
+    show_progress(0);
+    run_in_parallel(
+        files.size(), [&](std::size_t at) { digests[first + at] = digest_file(files[at], policy, scope, pools); },
+        show_progress);
+    if (on_terminal) fmt::print(stderr, "\r\x1b[K");
+    return digests;
+}
+
+}  // namespace linkhealth::fleet

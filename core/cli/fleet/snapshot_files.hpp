@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fleet/digest.hpp"
+
+namespace linkhealth::fleet {
+
+// Judges each file, and each .json file below a directory, holding one snapshot to a thread. What cannot be read
+// gives an unjudged digest. On a terminal it shows its progress.
+std::vector<HostDigest> digest_files(const std::vector<std::string>& paths, const Policy& policy, const Scope& scope,
+                                     Pools& pools);
+
+}  // namespace linkhealth::fleet

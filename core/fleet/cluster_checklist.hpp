@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "fleet/digest.hpp"
+
+namespace linkhealth::fleet {
+
+// One criterion, with the worst of the hosts' outcomes.
+struct ClusterCriterion {
+    std::string id, title;
+    Outcome outcome = Outcome::not_applicable;
+    std::size_t passed = 0, applicable = 0;  // hosts
+    std::vector<std::string> hosts;          // those that gave the outcome; none for a pass
+    std::string detail;                      // of the first of them
+    std::optional<double> more_s;            // the longest wait; nothing where waiting will not help some host
+    LH_FIELDS(id, title, outcome, passed, applicable, hosts, detail, more_s)
+};
+
+struct XidTally {
+    std::string code;
+    std::uint64_t count = 0;
+    std::vector<std::string> hosts;
+    LH_FIELDS(code, count, hosts)
+};
+
+struct ClusterChecklist {
+    State state = State::unknown;
+    std::vector<ClusterCriterion> criteria;
+    std::vector<XidTally> other_xids;
+    LH_FIELDS(state, criteria, other_xids)
+    static constexpr bool writes_all_fields = true;
+};
+
+// The hosts' checklists as one, after a criterion of its own: that every snapshot could be judged.
+ClusterChecklist cluster_checklist_of(std::span<const HostDigest> hosts);
+
+}  // namespace linkhealth::fleet

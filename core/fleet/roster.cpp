@@ -1,0 +1,98 @@
+#include "fleet/roster.hpp"
+
+#include <ctime>
+
+#include "base/text.hpp"
+
+namespace linkhealth::fleet {
+namespace {
+
+// node2 before node10.
+std::string natural_key(std::string_view name) {
+    std::string key;
+    while (!name.empty()) {
+        const auto digits = std::min(name.find_first_not_of("0123456789"), name.size());
+        const auto piece = name.substr(0, std::max<std::size_t>(digits, 1));
+        key += digits > 0 ? fmt::format("{:0>12}", piece) : std::string(piece);
+        name.remove_prefix(piece.size());
+    }
+    return key;
+}
+
+void keep_newest_of_each(std::vector<HostDigest> digests, Roster& roster) {
+    std::map<std::pair<std::string, std::string>, std::vector<HostDigest*>> by_name;
+    for (HostDigest& digest : digests) by_name[{natural_key(digest.name), digest.name}].push_back(&digest);
+    roster.hosts.reserve(by_name.size());
+    for (const auto& [key, all] : by_name) {
+        // Of two taken at once the worse counts, so that the order of the files decides nothing.
+        HostDigest* newest = std::ranges::max(
+            all, {}, [](const HostDigest* one) { return std::tie(one->taken_unix_s, one->state, one->file); });
+        if (all.size() > 1)
+            roster.notes.push_back(
+                fmt::format("{}: {} snapshots; the newest counts, {}", newest->name, all.size(), newest->file));
+        roster.hosts.push_back(std::move(*newest));
+    }
+}
+
+void set_aside_stale(Roster& roster, double max_age_s, double now_unix_s) {
+    for (const HostDigest& host : roster.hosts) {
+        // One clock that runs ahead must not make all other hosts stale.
+        if (host.taken_unix_s > now_unix_s + max_age_s / 2) {
+            roster.notes.push_back(fmt::format("{}: its snapshot is dated {} ahead of this clock", host.name,
+                                               duration_text(*host.taken_unix_s - now_unix_s)));
+        } else {
+            roster.newest_unix_s = std::max(roster.newest_unix_s, host.taken_unix_s);
+        }
+    }
+    if (!roster.newest_unix_s) return;
+    if (const double age_s = now_unix_s - *roster.newest_unix_s; age_s > max_age_s)
+        roster.notes.insert(roster.notes.begin(), fmt::format("the newest snapshot is {} old", duration_text(age_s)));
+    for (HostDigest& host : roster.hosts) {
+        const double age_s = *roster.newest_unix_s - host.taken_unix_s.value_or(*roster.newest_unix_s);
+        if (age_s <= max_age_s) continue;
+        HostDigest stale = unjudged(host.name, host.file, "monitor.stale",
+                                    fmt::format("{} is {} older than the fleet's newest snapshot, limit {}", host.file,
+                                                duration_text(age_s), duration_text(max_age_s)),
+                                    "check the host's sampler and clock, and collect its snapshot again");
+        stale.taken_unix_s = host.taken_unix_s;
+        stale.rack = host.rack;
+        host = std::move(stale);
+    }
+}
+
+void name_switches(std::vector<HostDigest>& hosts, Pools& pools) {
+    ByName<const std::string*> switches;
+    for (const HostDigest& host : hosts) {
+        for (const Attachment& cable : host.attachments)
+            switches[cable.adapter] = switches[cable.guid] = pools.texts.keep(cable.switch_name);
+    }
+    if (switches.empty()) return;
+    const auto look_up = [&](const std::string& key, LinkDigest& link) {
+        if (const auto found = switches.find(key); found != switches.end()) link.switch_name = found->second;
+    };
+    for (HostDigest& host : hosts) {
+        for (const auto& [guid, index] : host.link_by_guid) look_up(guid, host.links[index]);
+        for (LinkDigest& link : host.links) look_up(adapter_key(host.name, *link.label), link);
+    }
+}
+
+}  // namespace
+
+Roster roster_of(std::vector<HostDigest> digests, double max_age_s, double now_unix_s, Pools& pools) {
+    Roster roster;
+    keep_newest_of_each(std::move(digests), roster);
+    set_aside_stale(roster, max_age_s, now_unix_s);
+    name_switches(roster.hosts, pools);
+    return roster;
+}
+
+std::string utc_text(double unix_s) {
+    constexpr double end_of_9999 = 253402300799;
+    const auto seconds = static_cast<std::time_t>(std::clamp(unix_s, 0.0, end_of_9999));
+    std::tm date{};
+    gmtime_r(&seconds, &date);
+    return fmt::format("{}-{:02}-{:02} {:02}:{:02} UTC", date.tm_year + 1900, date.tm_mon + 1, date.tm_mday,
+                       date.tm_hour, date.tm_min);
+}
+
+}  // namespace linkhealth::fleet

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "fleet/digest.hpp"
+
+namespace linkhealth::fleet {
+
+// The hosts that count, in the order of their names.
+struct Roster {
+    std::vector<HostDigest> hosts;
+    std::optional<double> newest_unix_s;
+    std::vector<std::string> notes;
+};
+
+// Keeps the newest snapshot of each host, sets aside what is over `max_age_s` older than the fleet's newest, and names
+// each link's switch where some host has scanned the fabric.
+Roster roster_of(std::vector<HostDigest> digests, double max_age_s, double now_unix_s, Pools& pools);
+
+// "2026-01-31 12:00 UTC".
+std::string utc_text(double unix_s);
+
+}  // namespace linkhealth::fleet

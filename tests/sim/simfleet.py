@@ -1,0 +1,131 @@
+"""A simulated fleet: one real sampler's snapshot of a simulated host, varied for each host. All values are invented.
+
+usage: simfleet.py DIR   writes the example fleet of docs/fleet.md
+"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from simhost import BUILD, NDR_LANE_BITS_PER_S, Host
+
+WINDOW_S = 720
+
+
+def sampled_snapshot(ports=8):
+    """The text of a healthy host's snapshot, with one window of history."""
+    with tempfile.TemporaryDirectory() as folder:
+        host, config = Host(Path(folder) / "host"), Path(folder) / "linkhealth.toml"
+        config.write_text('[readers]\ndisable = ["mlxlink"]\n')
+        cards = [host.add_card(fwctl=True) for _ in range(ports)]
+        for seconds in (3600, 3600 + WINDOW_S):
+            host.advance(WINDOW_S)
+            for card in cards:
+                card.ndr_link(seconds=seconds)
+            subprocess.run([BUILD / "bin/linkhealth", "sample", "--once", "--root", host.root, "--config", config,
+                            "--state-dir", f"{folder}/state"], env=host.environment(), check=True)
+        return Path(folder, "state/snapshot.json").read_text()
+
+
+def set_lane_ber(port, lane_ber):
+    errors = port["errors"]["value"]
+    ratios = {f"lane{lane}_errors": ber for lane, ber in enumerate(lane_ber)}
+    rates = {name: ber * NDR_LANE_BITS_PER_S for name, ber in ratios.items()}
+    errors["device_ratios"].update(ratios, raw_errors=sum(lane_ber) / len(lane_ber))
+    for name, rate in {**rates, "raw_errors": sum(rates.values())}.items():
+        errors["totals"][name] = round(rate * errors["since_clear_s"])
+        for window in [*errors["windows"], errors["worst"]]:
+            window["growth"][name]["count"] = round(rate * window["seen_s"])
+
+
+class Node:
+    """One healthy host's snapshot, to be spoilt and saved. Its figures scatter, the same way for the same name."""
+
+    def __init__(self, template, name, **labels):
+        self.snapshot, self.chance = json.loads(template), random.Random(name)
+        self.snapshot.update(host=name, labels=labels)
+        self.ports, self.cards = self.snapshot["readings"]["ports"], self.snapshot["readings"]["cards"]
+        for index, port in enumerate(self.ports):
+            typical = self.chance.uniform(-9.8, -9.1)
+            set_lane_ber(port, [10 ** (typical + self.chance.uniform(-0.2, 0.2)) for _ in range(4)])
+            self.light(index, [round(self.chance.uniform(0.5, 1.5), 2) for _ in range(4)])
+            self.module(index)["temperature_c"]["values"] = [self.chance.randrange(44, 52)]
+            self.module(index)["serial"] = f"SIM{self.chance.randrange(10 ** 11):011}"
+            self.card(index)["serial"] = f"SIM{self.chance.randrange(10 ** 11):011}"
+
+    def module(self, index):
+        return self.ports[index]["module"]["value"]
+
+    def card(self, index):
+        return self.cards[index]["identity"]["value"]
+
+    def light(self, index, dbm):
+        self.module(index)["rx_power_dbm"]["values"] = list(dbm)
+
+    def lane_ber(self, index, lane_ber):
+        set_lane_ber(self.ports[index], lane_ber)
+
+    def dirty_lane(self, index, lane=2, ber=2e-5):
+        self.lane_ber(index, [ber if each == lane else 3e-10 for each in range(4)])
+
+    def down(self, index):
+        for group in ("link", "phy"):
+            self.ports[index][group]["value"].update(state="down", state_text="Polling")
+
+    def half_seated(self, index):
+        self.cards[index]["pcie"]["value"]["hops"][0]["trained"]["width"] = 8
+
+    def age(self, seconds):
+        self.snapshot["taken"]["unix_s"] -= seconds
+
+    def add_nvlinks(self, gpus=2, links=18):
+        errors = json.dumps(self.ports[0]["errors"])
+        for gpu in range(gpus):
+            address = f"feee:{gpu:02x}:00.0"
+            identity = {"name": "Simulated GPU", "firmware": "97.00.00"}
+            self.cards.append({"kind": "gpu", "address": address, "identity": {"value": identity}})
+            for number in range(links):
+                link = {"protocol": "nvlink", "state": "up", "speed_gbps": 400, "lanes": 4}
+                self.ports.append({"kind": "gpu", "address": address, "number": number, "label": f"gpu{gpu}:{number}",
+                                   "card": address, "protocol": "nvlink", "link": {"value": link},
+                                   "errors": json.loads(errors), "past": {"seen_up": True}})
+                self.lane_ber(-1, [10 ** self.chance.uniform(-10.5, -9.5) for _ in range(4)])
+
+    def save(self, file):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(self.snapshot, separators=(",", ":")))
+
+
+def racked_nodes(template, count, in_a_rack=8):
+    for index in range(count):
+        yield Node(template, f"sim-{index + 1:02}", rack=f"r{index // in_a_rack + 1}")
+
+
+def save_all(nodes, folder):
+    for index, node in enumerate(nodes):
+        node.save(folder / f"{index}.json")
+    return folder
+
+
+def example_fleet(template):
+    """32 hosts: a rack with dirty lanes, a dead link, a half-seated card, an odd module, an outlier, a stale host."""
+    nodes = list(racked_nodes(template, 32))
+    for node in nodes[:4]:
+        node.add_nvlinks()
+    for index, port, lane in ((16, 2, 2), (18, 5, 0), (19, 2, 3), (21, 4, 2), (22, 7, 1)):
+        nodes[index].dirty_lane(port, lane)
+    nodes[16].dirty_lane(2, 2, 2e-3)
+    nodes[16].light(2, (1.1, 0.9, -7, 1.2))
+    nodes[5].down(3)
+    nodes[10].half_seated(6)
+    nodes[12].module(4)["firmware"] = "46.90.1"
+    nodes[2].lane_ber(1, [4e-8] * 4)
+    nodes[30].age(3 * 86400)
+    return nodes
+
+
+if __name__ == "__main__":
+    save_all(example_fleet(sampled_snapshot()), Path(sys.argv[1]))
