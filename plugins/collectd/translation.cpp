@@ -10,7 +10,7 @@ namespace {
 // A name that is too long keeps a hash of the whole, so that two such names stay apart.
 std::string collectd_name(std::string_view text) {
     constexpr std::size_t hash_bytes = 9;
-    const std::string name = replace_each(printable(text), "/\\\" ", '_');
+    std::string name = replace_each(printable(text), "/\\\" ", '_');
     if (name.size() <= max_name_bytes) return name;
     return fmt::format("{}~{:08x}", shortened(name, max_name_bytes - hash_bytes),
                        std::hash<std::string_view>()(text) & 0xffffffff);

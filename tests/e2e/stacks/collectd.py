@@ -1,6 +1,7 @@
 import contextlib
 import re
 import subprocess
+import time
 
 from simhost import BUILD
 from stacks.server import LOOPBACK, serving, shipped, system_program
@@ -61,6 +62,19 @@ class Collectd:
     def stored(self, instance, name):
         return self.influx.last("collectd", "value", "linkhealth_value", host=self.name, instance=instance,
                                 type_instance=name)
+
+    def send_one_reading(self):
+        """For a daemon with a long interval. Gives the number of values; the readers' come last."""
+        def cached_values():
+            listed = self.control("listval")
+            return "/gauge-reader_" in listed and listed.count("/linkhealth-")
+
+        earlier, count = 0, self.wait_until(cached_values)
+        while count != earlier:
+            time.sleep(0.2)
+            earlier, count = count, cached_values()
+        self.control("flush", "plugin=network")
+        return count
 
     def notifications(self, code):
         """(severity, subject, message) of each, oldest first."""

@@ -1,0 +1,11 @@
+# For /etc/grafana/provisioning/datasources/. The alert rules find the source by this uid.
+apiVersion: 1
+datasources:
+  - name: linkhealth-telegraf
+    uid: linkhealth-telegraf
+    type: influxdb
+    access: proxy
+    url: http://influxdb.example.org:8086
+    jsonData:
+      dbName: telegraf
+      httpMode: POST

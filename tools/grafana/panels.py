@@ -1,0 +1,176 @@
+"""The kinds of panel, each as Grafana's JSON for a layout."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from influxql import Layout, Measure
+
+Json = dict[str, Any]
+SOURCE = {"type": "influxdb", "uid": "${source}"}
+SEVERITIES = {"type": "value", "options": {
+    str(severity): {"text": text, "color": colour} for severity, (text, colour) in
+    enumerate([("OK", "green"), ("UNKNOWN", "purple"), ("WARNING", "orange"), ("CRITICAL", "red")])}}
+
+
+def target(query: str, form: str, reference: str = "A", alias: str = "") -> Json:
+    return {"refId": reference, "rawQuery": True, "query": query, "resultFormat": form, "alias": alias}
+
+
+def setting(field: str, **properties: Any) -> Json:
+    return {"matcher": {"id": "byName", "options": field},
+            "properties": [{"id": name.replace("_", "."), "value": value} for name, value in properties.items()]}
+
+
+def steps(colour: str, above: str) -> Json:
+    return {"mode": "absolute", "steps": [{"color": colour, "value": None}, {"color": above, "value": 1}]}
+
+
+def table(targets: list[Json], column: str, unit: str = "none", descending: bool = True) -> Json:
+    """Further queries add their columns to the first one's rows."""
+    transformations: list[Json] = [{"id": "filterFieldsByName", "options": {"exclude": {"names": ["Time"]}}}]
+    if len(targets) > 1:
+        empty = {"fieldName": column, "config": {"id": "isNull", "options": {}}}
+        transformations += [{"id": "merge", "options": {}},
+                            {"id": "filterByValue", "options": {"type": "exclude", "match": "any", "filters": [empty]}}]
+    return {"type": "table", "targets": targets, "transformations": transformations,
+            "options": {"sortBy": [{"displayName": column, "desc": descending}]},
+            "fieldConfig": {"defaults": {"custom": {"filterable": True}}, "overrides": [
+                setting(column, unit=unit),
+                setting("severity", mappings=[SEVERITIES], custom_cellOptions={"type": "color-text"})]}}
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    description: str
+
+    def size(self) -> tuple[int, int]:
+        """Grafana's grid is 24 wide."""
+        return 12, 8
+
+    def body(self, layout: Layout) -> Json:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Row(Panel):
+    description: str = ""
+
+    def size(self) -> tuple[int, int]:
+        return 24, 1
+
+    def body(self, layout: Layout) -> Json:
+        return {"type": "row", "collapsed": False, "panels": []}
+
+
+@dataclass(frozen=True)
+class Table(Panel):
+    """The subjects, or the hosts, whose measure is above the limit; below it, for a `min`."""
+    measure: Measure
+    column: str
+    limit: str = "0"
+    unit: str = "none"
+    by_host: bool = False
+    with_job: bool = False
+
+    def body(self, layout: Layout) -> Json:
+        is_low = self.measure.take == "min"
+        condition = f"{'<' if is_low else '>'} {self.limit}"
+        targets = [target(layout.rows(self.measure, condition, self.column, self.by_host), "table")]
+        if self.with_job:
+            targets.append(target(layout.latest(Measure("host", "drained"), ("scheduler_state", "job")), "table", "B"))
+        return table(targets, self.column, self.unit, descending=not is_low)
+
+
+@dataclass(frozen=True)
+class Tile(Panel):
+    """Counts the rows of a table, and leads to it."""
+    detail: Table
+
+    def size(self) -> tuple[int, int]:
+        return 4, 4
+
+    def body(self, layout: Layout) -> Json:
+        query = layout.count_above(self.detail.measure, self.detail.limit, self.detail.by_host)
+        no_data = {"type": "special", "options": {"match": "null", "result": {"text": "no data", "color": "purple"}}}
+        return {"type": "stat", "targets": [target(query, "table")],
+                "options": {"colorMode": "background", "graphMode": "none", "reduceOptions": {"calcs": ["last"]}},
+                "fieldConfig": {"overrides": [], "defaults": {
+                    "decimals": 0, "noValue": "no data", "mappings": [no_data], "color": {"mode": "thresholds"},
+                    "thresholds": {"mode": "absolute", "steps": [
+                        {"color": "purple", "value": None}, {"color": "green", "value": 0},
+                        {"color": "red", "value": 1}]}}}}
+
+
+@dataclass(frozen=True)
+class Findings(Panel):
+    codes: str = ""
+
+    def size(self) -> tuple[int, int]:
+        return 24, 8
+
+    def body(self, layout: Layout) -> Json:
+        query = layout.latest(Measure("finding", "severity", details=self.codes), ("summary", "cause", "action"))
+        return table([target(query, "table")], "severity")
+
+
+@dataclass(frozen=True)
+class SilentHosts(Panel):
+    def body(self, layout: Layout) -> Json:
+        return table([target(layout.silent_hosts(), "table")], "silent")
+
+
+@dataclass(frozen=True)
+class Matrix(Panel):
+    """A heatmap of hosts against the measure's subjects."""
+    measure: Measure
+
+    def size(self) -> tuple[int, int]:
+        return 24, 8
+
+    def body(self, layout: Layout) -> Json:
+        shape = {"rowField": "host", "columnField": layout.own_tags(self.measure)[0], "valueField": "count",
+                 "emptyValue": "null"}
+        cells = {"matcher": {"id": "byType", "options": "number"},
+                 "properties": [{"id": "custom.cellOptions", "value": {"type": "color-background"}}]}
+        return {"type": "table", "targets": [target(layout.rows(self.measure, "> 0", "count"), "table")],
+                "transformations": [{"id": "groupingToMatrix", "options": shape}],
+                "fieldConfig": {"defaults": {"thresholds": steps("transparent", "red")}, "overrides": [cells]}}
+
+
+@dataclass(frozen=True)
+class Heatmap(Panel):
+    """Time across, and a row for each device and interface that has been above the floor."""
+    measure: Measure
+    floor: str = "0"
+    unit: str = "none"
+
+    def body(self, layout: Layout) -> Json:
+        alias = " ".join(f"$tag_{tag}" for tag in ("host", *layout.own_tags(self.measure)))
+        query = layout.over_time(self.measure, f"> {self.floor}", apart=True)
+        return {"type": "heatmap", "targets": [target(query, "time_series", alias=alias)],
+                "interval": "1m", "maxDataPoints": 100,
+                "options": {"calculate": False, "cellGap": 1, "rowsFrame": {"layout": "unknown"},
+                            "filterValues": {"le": -100},  # the default hides every log10
+                            "cellValues": {"unit": self.unit},
+                            "color": {"mode": "scheme", "scheme": "Viridis", "steps": 32}}}
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    measure: Measure
+    unit: str = "none"
+
+
+@dataclass(frozen=True)
+class Trend(Panel):
+    """Each line is the worst of the picked hosts or, for a counter, their sum."""
+    lines: tuple[Line, ...]
+
+    def body(self, layout: Layout) -> Json:
+        return {"type": "timeseries", "interval": "1m",
+                "targets": [target(layout.over_time(line.measure), "time_series", reference, line.name)
+                            for line, reference in zip(self.lines, "ABCDEF")],
+                "fieldConfig": {"defaults": {}, "overrides": [setting(line.name, unit=line.unit)
+                                                              for line in self.lines]}}
