@@ -1,4 +1,5 @@
 #include "decode/scheduler_state.hpp"
+#include <set>
 
 #include "base/text.hpp"
 

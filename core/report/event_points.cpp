@@ -22,8 +22,8 @@ EventCounts counts_of_lines(const Snapshot& snapshot) {
 }  // namespace
 
 void add_event_points(const Report& report, std::vector<Point>& points) {
-    const auto add = [&](std::string category, const EventCount& tally) {
-        Point& point = points.emplace_back(Point("event", {std::move(category)}));
+    const auto add = [&](const std::string& category, const EventCount& tally) {
+        Point& point = points.emplace_back(Point("event", {category}));
         point.set_count("count_24h", tally.count);
         point.set("last_age_s", {report.snapshot.taken ? tally.last_age_s : std::nullopt, Missing::not_applicable});
     };

@@ -1,4 +1,5 @@
 #include "sampler/sampler.hpp"
+#include <set>
 
 #include "base/text.hpp"
 #include "host/clock.hpp"

@@ -46,7 +46,7 @@ void add_sparkline(const SparkStyle& style, std::string_view lane, const std::ve
     const auto height = [&](double value) {
         return is_ber ? std::log10(std::max(value, least_ber)) : value * style.factor;
     };
-    double low = INFINITY, high = -INFINITY;
+    double low = std::numeric_limits<double>::infinity(), high = -low;
     for (const auto& mean : means) {
         low = std::min(low, mean.value_or(low));
         high = std::max(high, mean.value_or(high));

@@ -163,7 +163,7 @@ std::string firmware_section(const PortCase& port) {
         parts.insert(parts.end(), gpu.fabric_faults.begin(), gpu.fabric_faults.end());
         parts.insert(parts.end(), gpu.fabric_warnings.begin(), gpu.fabric_warnings.end());
     }
-    const std::string text = fact_line(parts);
+    std::string text = fact_line(parts);
     if (!text.empty()) return text;
     return port.port.phy.gap ? unread_line(port.port.phy.gap) : "none given\n";
 }

@@ -1,3 +1,4 @@
+#include <functional>
 #include "base/text.hpp"
 #include "health/events/event_findings.hpp"
 #include "health/events/xid_meaning.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "health/proof.hpp"
 
 // What the criteria ask beyond the absence of findings: that enough has been seen.

@@ -65,8 +65,8 @@ class SiteReader : public Reader {
 public:
     std::optional<Gap> read(Readings& found, const ReadContext& context) override {
         const std::string& path = context.settings.site.front();
-        const auto gap = [&](Missing reason, std::string detail) {
-            return Gap{reason, std::move(detail), fmt::format("mend {}, or take it out of readers.site", path)};
+        const auto gap = [&](Missing reason, const std::string& detail) {
+            return Gap{reason, detail, fmt::format("mend {}, or take it out of readers.site", path)};
         };
         if (!object_) {
             auto loaded = load_site_object(path);

@@ -1,4 +1,5 @@
 #include "report/capture/mask.hpp"
+#include <functional>
 
 #include "base/text.hpp"
 #include "report/capture/aliases.hpp"
@@ -62,7 +63,7 @@ void mask_identities(Snapshot& snapshot, Config& config, const std::string& own_
     aliases.add_host(own_host);
     for_each_text(snapshot, "", [&](std::string_view field, std::string& text) {
         if (field == "serial") aliases.add_serial(text);
-        if (field == "node" && aliases.within(text) == text) aliases.add_host(host_in_description(text));
+        if (field == "node" && !text.starts_with("0x")) aliases.add_host(host_in_description(text));
     });
     // The kernel's names for a port identify nothing, even on a host that is called "gpu0".
     std::set<std::string> port_names;

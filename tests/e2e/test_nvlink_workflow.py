@@ -1,0 +1,64 @@
+"""accept, explain, compare and capture on NVLinks, through the stand-in NVML library."""
+
+import json
+
+import pytest
+from simgpu import Gpus
+from test_accept import DAY, accept, log
+from test_explain import in_order
+
+
+@pytest.fixture
+def gpus(host, monitor):
+    return Gpus(host, monitor.environment)
+
+
+@pytest.mark.parametrize("model, without_counter", [("GB200", []),
+                                                    ("H100 SXM", ["nvlink_bandwidth_loss", "nvlink_symbol_errors"])])
+def test_sound_nvlinks_pass_once_a_day_has_been_seen(host, monitor, gpus, model, without_counter):
+    gpus.add(model)
+    log(host, "usb 1-1: new device")
+    monitor.sample()
+    host.advance(3600)
+    early = accept(monitor)
+    assert early.document["state"] == "UNKNOWN"
+    assert early["nvlink_signal_integrity"]["more_s"] == early["nvlink_link_downs"]["more_s"] == DAY - 3600
+    for _ in range(2):
+        monitor.after(DAY / 2)
+    late = accept(monitor)
+    assert late.document["state"] == "OK"
+    assert [name for name in late.having("not_applicable") if name.startswith("nvlink")] == without_counter
+
+
+def test_an_unread_log_proves_nothing(host, monitor, gpus):
+    gpus.add("GB200")
+    monitor.sample()
+    host.advance(DAY)
+    checklist = accept(monitor)
+    assert checklist.having("not_yet_provable") == [
+        "nvlink_packet_loss", "nvlink_peer_resets", "nvlink_signal_integrity"]
+    assert "more_s" not in checklist["nvlink_packet_loss"]
+
+
+def test_a_bad_nvlink_fails_is_explained_and_is_seen_to_be_mended(folder, host, monitor, gpus):
+    gpu = gpus.add("GB200")
+    monitor.sample()
+    gpu.count(3, symbol_errors=5000, plr_sent=10 ** 6, plr_resent=10 ** 3)
+    host.advance(600)
+    checklist = accept(monitor, "--archive", folder / "before")
+    assert checklist["nvlink_symbol_errors"]["subjects"] == checklist["nvlink_bandwidth_loss"]["subjects"] == ["gpu0:3"]
+    assert {"nvlink_symbol_errors", "nvlink_bandwidth_loss"} <= set(checklist.having("fail"))
+
+    story = monitor.run("linkhealth", "explain").stdout
+    in_order(story, "gpu0:3", "GB200", f"nvidia-smi nvlink -i {gpu.address} -l 3", "bandwidth loss 0.1%",
+             "Last 24 hours", "errors after FEC", "To confirm", "1. drain the node")
+    assert "fibre" not in story
+
+    gpu.count(3, plr_sent=10 ** 7)
+    host.advance(3600)
+    monitor.run("linkhealth", "capture", folder / "after", "--timeout", "60")
+    compared = monitor.run("linkhealth", "compare", "--json", folder / "before", folder / "after")
+    ports = json.loads(compared.stdout)["ports"]
+    assert {port["outcome"] for port in ports} == {"pass"}
+    assert [(port["after"], row["quantity"]) for port in ports for row in port["changes"]
+            if row["change"] == "better"] == [("gpu0:3", "symbol_ber")]
