@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "health/error_ratios.hpp"
 #include "health/statistics.hpp"
+#include "model/counter_names.hpp"
 
 namespace linkhealth {
 
@@ -28,6 +29,10 @@ Proof prove_residual_errors(const PortCase& port, const Counters& counters, cons
     const double more_s = poisson_upper_bound(seen) / allowed_per_s - seen_s;
     if (more_s <= 0) return {Outcome::pass, claim("is proven under")};
     return {Outcome::not_yet_provable, claim("is not yet proven under"), std::ceil(more_s)};
+}
+
+bool is_older_nvlink(const Port& port) {
+    return port.kind != DeviceKind::nic && port.counters && port.counters->total(counter::replays);
 }
 
 Period longest_period(const Counters& counters) {

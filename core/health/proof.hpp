@@ -16,6 +16,9 @@ struct Proof {
 // yet. The time still needed assumes that no further error comes.
 Proof prove_residual_errors(const PortCase& port, const Counters& counters, const Period& period);
 
+// NVLink 3 and 4 have no FEC counters and no PLR: they count replays and CRC errors instead.
+bool is_older_nvlink(const Port& port);
+
 // The longest stretch that counts are known for: the last day as far as it was seen, or the time since the clear.
 Period longest_period(const Counters& counters);
 

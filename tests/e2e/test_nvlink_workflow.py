@@ -62,3 +62,18 @@ def test_a_bad_nvlink_fails_is_explained_and_is_seen_to_be_mended(folder, host, 
     assert {port["outcome"] for port in ports} == {"pass"}
     assert [(port["after"], row["quantity"]) for port in ports for row in port["changes"]
             if row["change"] == "better"] == [("gpu0:3", "symbol_ber")]
+
+
+def test_an_older_nvlink_is_mended_when_its_replays_stop_for_an_hour(folder, host, monitor, gpus):
+    def capture_after(seconds, replays, name):
+        gpu.count(3, replays=replays)
+        host.advance(seconds)
+        monitor.run("linkhealth", "capture", folder / name, "--timeout", "60")
+        return monitor.run("linkhealth", "compare", "--port", "gpu0:3", folder / "before", folder / name).stdout
+
+    gpu = gpus.add("H100 SXM")
+    monitor.sample()
+    capture_after(600, 50, "before")
+    assert "Not repaired" in capture_after(600, 90, "after")
+    assert "needs 40 more minutes" in capture_after(600, 0, "after"), "a reset has cleared the counter"
+    assert "Repair proven" in capture_after(2400, 0, "after")

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "cli/table.hpp"
 #include "health/firmware_status.hpp"
-#include "health/period.hpp"
+#include "health/proof.hpp"
 #include "model/counter_names.hpp"
 #include "report/port_figures.hpp"
 
@@ -174,7 +174,7 @@ std::string errors_section(const PortCase& port) {
     if (!port.may_have_signal()) {
         text = "no signal to measure\n";
     } else if (!port.port.errors) {
-        text = unread_line(port.port.errors.gap);
+        text = is_older_nvlink(port.port) ? "this NVLink generation has no BER\n" : unread_line(port.port.errors.gap);
     } else if (figures.raw_ber || figures.effective_ber || figures.symbol_ber) {
         text = current_period(*port.port.errors, port.snapshot).text() + ": " +
                fact_line({ber_with_limit(port, "raw", figures.raw_ber),

@@ -39,8 +39,6 @@ Proof prove_no_link_downs(const AcceptanceCase& host, const PortCase& port) {
                            few_in_all ? counters.since_clear_s.value_or(0) : 0});
     }
     if (seen_s) return host.watched(*seen_s, "no flapping");
-    // NVLink 3 and 4 count no drops; the driver logs them.
-    if (port.port.kind == DeviceKind::gpu && port.port.errors) return prove_kernel_log_watched(host, "no flapping");
     return unread_proof("the drop counter", port.port.counters.gap ? port.port.counters.gap : port.port.errors.gap);
 }
 
@@ -51,8 +49,7 @@ Proof prove_few_symbol_errors(const AcceptanceCase& /*host*/, const PortCase& po
     };
     const auto& group = counts_them(port.port.errors) ? port.port.errors : port.port.counters;
     if (!counts_them(group)) {
-        const bool older_nvlink = port.port.kind != DeviceKind::nic && port.port.errors;
-        return older_nvlink ? Proof{} : unread_proof("errors after FEC", port.port.errors.gap);
+        return is_older_nvlink(port.port) ? Proof{} : unread_proof("errors after FEC", port.port.errors.gap);
     }
     const Period period = longest_period(*group);
     Proof proof = prove_residual_errors(port, *group, period);
@@ -67,7 +64,8 @@ Proof prove_no_bandwidth_loss(const AcceptanceCase& host, const PortCase& port) 
     const auto& errors = port.port.errors;
     const bool counted = errors && (errors->total(counter::plr_resent) || errors->total(counter::plr_receive_errors));
     if (!counted) {
-        const bool may_retransmit = port.link.retransmission || (port.port.kind != DeviceKind::nic && !errors);
+        const bool may_retransmit =
+            port.link.retransmission || (port.port.kind != DeviceKind::nic && !is_older_nvlink(port.port));
         return may_retransmit ? unread_proof("the retransmission counters", errors.gap) : Proof{};
     }
     if (!port.may_have_signal()) return {Outcome::not_yet_provable, "the link is down"};

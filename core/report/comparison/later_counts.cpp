@@ -40,12 +40,29 @@ Counters difference_of(const Counters& earlier, const Counters& later, double el
     return difference;
 }
 
-Counters window_as_totals(const Counters& counters, const Window& window) {
-    Counters within{.saturated = counters.saturated, .since_clear_s = window.seen_s};
+// A window may reach back past BEFORE, and past a reset that cleared the totals.
+Counters window_as_totals(const Counters& counters, const Window& window, const Snapshot& before,
+                          const Snapshot& after) {
+    double seen_s = window.seen_s;
+    if (before.taken && after.taken) {
+        const double between_s =
+            after.taken->uptime_s - (after.taken->follows(*before.taken) ? before.taken->uptime_s : 0);
+        if (between_s > 0) seen_s = std::min(seen_s, between_s);
+    }
+    Counters within{.saturated = counters.saturated, .since_clear_s = seen_s};
     for (const auto& [name, total] : counters.totals) {
-        if (total) within.totals[name] = window.of(name).count;
+        if (total) within.totals[name] = std::min(*total, window.of(name).count);
     }
     return within;
+}
+
+// Rules on hourly rates go by a window.
+Window as_hourly_window(const Counters& counters) {
+    Window window{hour_s, counters.since_clear_s.value_or(0), {}};
+    for (const auto& [name, total] : counters.totals) {
+        if (total.value_or(0) > 0) window.growth[name] = {*total, 1, 0};
+    }
+    return window;
 }
 
 }  // namespace
@@ -70,11 +87,13 @@ std::optional<LaterCounts> counts_after(const PortCase& before, const PortCase& 
     const Window* day = later->window(day_s);
     const bool restarted = day != nullptr && elapsed_s && day->seen_s + minute_s < *elapsed_s;
     if (restarted || (day != nullptr && !elapsed_s && !cleared)) {
-        counts.counters = window_as_totals(*later, *day);
+        counts.counters = window_as_totals(*later, *day, before.snapshot, after.snapshot);
         counts.by_difference = false;
     }
     // A repair drops the link itself, so these are judged apart.
     counts.counters.totals.erase(std::string(counter::link_downs));
+    if (counts.drops > 0) counts.counters.totals.erase(std::string(counter::recoveries));
+    if (elapsed_s || day != nullptr) counts.counters.windows = {as_hourly_window(counts.counters)};
     return counts;
 }
 

@@ -74,13 +74,15 @@ Proof prove_repair(const PortCase& port, const std::vector<Finding>& findings, s
         return {Outcome::fail, fmt::format("{} drops since BEFORE, more than a repair accounts for", drops)};
     const auto& group = port.port.errors ? port.port.errors : port.port.counters;
     if (!group) return {Outcome::not_yet_provable, "AFTER has no error counters; mlxlink prints them with -c"};
-    Proof proof = prove_residual_errors(port, *group, Period(*group, group->since_clear_s));
-    if (!group->since_clear_s && proof.more_s)
+    const bool has_no_ber = is_older_nvlink(port.port);
+    Proof proof = has_no_ber ? Proof{Outcome::pass, "no finding in an hour or more"}
+                             : prove_residual_errors(port, *group, Period(*group, group->since_clear_s));
+    if (!group->since_clear_s && (proof.more_s || has_no_ber))
         return {Outcome::not_yet_provable, "AFTER does not say how long its counters have run"};
     const double unseen_s = hour_s - group->since_clear_s.value_or(0);
     const bool needs_longer = proof.outcome == Outcome::pass || unseen_s > proof.more_s.value_or(INFINITY);
-    if (was_flapping && unseen_s > 0 && needs_longer)
-        return {Outcome::not_yet_provable, "a link that flapped must hold for an hour", unseen_s};
+    if ((was_flapping || has_no_ber) && unseen_s > 0 && needs_longer)
+        return {Outcome::not_yet_provable, "a link that flapped, or has no BER, must hold for an hour", unseen_s};
     return proof;
 }
 
