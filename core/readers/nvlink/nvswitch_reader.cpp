@@ -3,6 +3,7 @@
 #include "host/file_age.hpp"
 #include "host/files.hpp"
 #include "host/program.hpp"
+#include "host/trusted_code.hpp"
 #include "readers/nvlink/nvlink_readers.hpp"
 
 namespace linkhealth {
@@ -16,7 +17,10 @@ Gap export_gap(Missing reason, std::string detail) {
 }
 
 Result<ProgramOutput> fetch_export(const TextSource& source) {
-    if (source.file.empty()) return run_program(source.command, {.max_bytes = max_export_bytes});
+    if (source.file.empty()) {
+        if (const auto trusted = check_trusted_command(source.command); !trusted) return fail(trusted.error());
+        return run_program(source.command, {.max_bytes = max_export_bytes});
+    }
     return read_file(source.file, max_export_bytes).map([](std::string text) {
         return ProgramOutput{std::move(text)};
     });
