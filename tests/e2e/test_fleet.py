@@ -54,6 +54,12 @@ def test_snapshots_and_reports_are_named_by_their_hosts_and_judged_as_there(fold
     assert report_for("--require", "ber", monitors[0].state).outcome == ("UNKNOWN", "monitor.blind")
 
 
+def test_a_capture_is_judged_like_its_snapshot(host, monitor, folder):
+    host.add_card(trained=(5, 8))
+    monitor.run("linkhealth", "capture", "--timeout", "60", folder / "capture.json")
+    assert found(report_for(folder / "capture.json")) == [("simulated-host", "feed:11:00.0", "pcie.width")]
+
+
 def test_a_healthy_fleet_raises_nothing(template, folder):
     report = report_for(save_all(racked_nodes(template, 24), folder))
     assert report.outcome == ("OK",)

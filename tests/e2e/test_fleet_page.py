@@ -125,3 +125,16 @@ def test_text_from_devices_stays_text(tab, template, folder):
     assert tab.texts("dialog[open] h2") == [f"▲ WARNING {HOSTILE} {HOSTILE}"]
     assert tab.texts("img") == [] and len(tab.texts("script")) == 2
     assert tab.value("document.title").startswith("linkhealth fleet: WARNING")
+
+
+def test_a_full_page_keeps_the_worst_links_and_says_what_it_lacks(tab, template, folder):
+    nodes = list(racked_nodes(template, 6))
+    for node in nodes:
+        for port in node.ports:
+            port["phy"]["value"]["peer"] = f"{node.snapshot['host']} {port['label']} " + "<" * 50_000
+    nodes[5].dirty_lane(7)
+    page = page_for(nodes, folder)
+    assert page.stat().st_size < 10 * 2 ** 20
+    tab.open(page)
+    assert "the page had room only for the state" in tab.texts("#links p")[0]
+    assert (tab.texts("#links .range"), column(tab, "links", "Raw BER")[0]) == (["1–15 of 48"], "5.0e-6")

@@ -9,7 +9,7 @@ const FINDING_TILES = [
     {label: "Optics", family: "optics", codes: /^(optics\.|trend\.rx_power)/},
     {label: "PCIe", family: "pcie", codes: /^pcie\./},
     {label: "Heat and pause", family: "thermal", codes: /^(nic\.temperature|pause\.)/},
-    {label: "NVLink and Xids", family: "nvlink", codes: /^(nvlink|nvswitch|gpu|fabric_manager)\./},
+    {label: "NVLink", family: "nvlink", codes: /^(nvlink|nvswitch|gpu|fabric_manager)\./},
 ];
 
 /**
