@@ -21,6 +21,7 @@ constexpr std::array causes_by_cost{Cause::admin_down,
                                     Cause::module_fault,
                                     Cause::unknown,
                                     Cause::slot};
+static_assert(causes_by_cost.size() == names_of<Cause>.size());
 
 bool lies_in_the_cable(const Finding& finding) {
     return finding.cause == Cause::lane_fault || finding.cause == Cause::no_signal ||
@@ -31,12 +32,12 @@ std::vector<std::string> actions_by_cost(std::vector<Finding> findings, DeviceKi
     const bool cable = kind == DeviceKind::nic && std::ranges::any_of(findings, lies_in_the_cable);
     if (cable && std::ranges::count(findings, Cause::lane_fault, &Finding::cause) == 0)
         findings.push_back({.cause = Cause::lane_fault, .action = "clean and reseat the cable at both ends"});
-    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-        return std::ranges::find(causes_by_cost, finding.cause) - causes_by_cost.begin();
-    });
     std::vector<std::string> actions;
-    for (const Finding& finding : findings) {
-        if (std::ranges::count(actions, finding.action) == 0) actions.push_back(finding.action);
+    for (const Cause cause : causes_by_cost) {
+        for (const Finding& finding : findings) {
+            if (finding.cause == cause && std::ranges::count(actions, finding.action) == 0)
+                actions.push_back(finding.action);
+        }
     }
     if (cable) actions.emplace_back("only then replace the cable or module");
     return actions;

@@ -30,8 +30,8 @@ constexpr std::string_view uuid_shape = "hhhhhhhh-hhhh-hhhh-hhhh-hhhhhhhhhhhh";
 
 std::string in_shape(std::uint64_t number, std::string_view shape) {
     std::string text(shape);
-    for (auto byte = text.rbegin(); byte != text.rend(); ++byte) {
-        if (*byte == 'h') *byte = "0123456789abcdef"[std::exchange(number, number / 16) % 16];
+    for (std::size_t at = text.size(); at-- > 0;) {
+        if (text[at] == 'h') text[at] = "0123456789abcdef"[std::exchange(number, number / 16) % 16];
     }
     return text;
 }
