@@ -32,20 +32,28 @@ void add_growth(GrowthRow& row, const CounterTrack::Step& step) {
 struct Sums {
     double seen_s = 0;
     std::vector<Growth> growth;
+
+    // With -1 it takes the row out again.
+    void add(const GrowthRow& row, int sign = 1) {
+        seen_s += sign * row.seen_s;
+        const std::size_t counters = std::min(row.growth.size(), growth.size());
+        for (std::size_t i = 0; i < counters; ++i) {
+            const std::uint64_t count = row.growth[i];
+            if (count == 0) continue;
+            Growth& sum = growth[i];
+            sum.count = sign > 0 ? sum.count + count : sum.count - count;
+            sum.polls += sign;
+        }
+    }
 };
 
 // Sums the rows that lie mostly within `span_s` before `end_s`, and the latest one however long it is.
-Sums sum_rows(const std::deque<GrowthRow>& rows, std::size_t count, double end_s, double span_s, std::size_t counters) {
+Sums sum_rows(const std::deque<GrowthRow>& rows, double end_s, double span_s, std::size_t counters) {
     Sums sums{0, std::vector<Growth>(counters)};
-    for (std::size_t at = count; at-- > 0;) {
-        const GrowthRow& row = rows[at];
-        const double anchor_s = at + 1 == count ? row.end_s : (row.start_s + row.end_s) / 2;
+    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
+        const double anchor_s = row == rows.rbegin() ? row->end_s : (row->start_s + row->end_s) / 2;
         if (anchor_s <= end_s - span_s) break;
-        sums.seen_s += row.seen_s;
-        for (std::size_t i = 0; i < std::min(row.growth.size(), counters); ++i) {
-            sums.growth[i].count += row.growth[i];
-            sums.growth[i].polls += row.growth[i] > 0 ? 1 : 0;
-        }
+        sums.add(*row);
     }
     return sums;
 }
@@ -54,12 +62,19 @@ Sums sum_rows(const std::deque<GrowthRow>& rows, std::size_t count, double end_s
 Sums worst_short_window(const std::deque<GrowthRow>& rows, double now_s, double quiet_s, std::size_t counters) {
     Sums worst{0, std::vector<Growth>(counters)};
     const double earliest_end_s = now_s - std::min(quiet_s, longest_hold_s);
-    for (std::size_t count = rows.size(); count > 0 && rows[count - 1].end_s >= earliest_end_s; --count) {
-        const Sums window = sum_rows(rows, count, rows[count - 1].end_s, short_window_s, counters);
+    // One window slides back in time: a host with GPUs has hundreds of tracks.
+    Sums window = worst;
+    auto earlier = rows.rbegin();
+    for (auto latest = rows.rbegin(); latest != rows.rend() && latest->end_s >= earliest_end_s; ++latest) {
+        const auto is_inside = [&](const GrowthRow& row) {
+            return &row == &*latest || (row.start_s + row.end_s) / 2 > latest->end_s - short_window_s;
+        };
+        for (; earlier != rows.rend() && is_inside(*earlier); ++earlier) window.add(*earlier);
         worst.seen_s = std::max(worst.seen_s, window.seen_s);
         for (std::size_t i = 0; i < counters; ++i) {
             if (window.growth[i].count > worst.growth[i].count) worst.growth[i] = window.growth[i];
         }
+        window.add(*latest, -1);
     }
     return worst;
 }
@@ -90,6 +105,8 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
 
     Step step{now_s - start_s, {}};
     for (const auto& [name, total] : group->totals) {
+        // What is only exported needs no windows.
+        if (name.ends_with("_bytes") || (!context.follows_fec_bins && name.starts_with("fec_bin"))) continue;
         // All ones is what a card that has left the bus reads as.
         if (!total || *total == ~std::uint64_t{0} || names.size() >= max_tracked_counters) continue;
         const std::size_t position = position_of(names, name);
@@ -139,8 +156,7 @@ void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
     counters.windows.clear();
     for (const double span_s : {short_window_s, hour_s, long_window_s, day_s}) {
         const auto& rows = span_s == day_s ? quarters.rows : minutes.rows;
-        counters.windows.push_back(
-            window_of(sum_rows(rows, rows.size(), now_s, span_s, names.size()), span_s, INFINITY));
+        counters.windows.push_back(window_of(sum_rows(rows, now_s, span_s, names.size()), span_s, INFINITY));
     }
     Window worst = window_of(worst_short_window(minutes.rows, now_s, quiet_s, names.size()), short_window_s, quiet_s);
     counters.worst = worst.growth.empty() || worst.seen_s <= 0 ? std::nullopt : std::optional(std::move(worst));
