@@ -32,6 +32,7 @@ void merge(Readings& into, const Readings& from) {
         merge_groups(*known, card);
         if (known->skipped.empty()) known->skipped = card.skipped;
     }
+    if (from.ports.size() > into.ports.size()) into.ports.reserve(into.ports.size() + from.ports.size());
     for (const Port& port : from.ports) {
         const auto known = std::ranges::find_if(into.ports, [&](const Port& ours) { return same_port(ours, port); });
         if (known == into.ports.end()) {

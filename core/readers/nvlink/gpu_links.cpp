@@ -86,6 +86,7 @@ nvml::Answer<std::vector<Port>> GpuLinks::read_states() {
     library_.read_fields(device_, fields);
 
     std::vector<Port> ports;
+    ports.reserve(fields.size() / 2);
     for (std::size_t at = 0; at < fields.size(); at += 2) {
         const unsigned number = fields[at].scope;
         auto state = entry_count(fields[at]);

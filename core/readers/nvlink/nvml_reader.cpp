@@ -22,6 +22,7 @@ class NvmlReader : public Reader {
 public:
     std::optional<Gap> read(Readings& found, const ReadContext& context) override {
         std::optional<Gap> gap = open(found, context);
+        found.ports.reserve(last_link_count_);
         int position = 0;
         bool all_answered = true;
         for (Card& card : found.cards) {
@@ -34,6 +35,7 @@ public:
                 all_answered = read_gpu(card, position++, found.ports, context) && all_answered;
             }
         }
+        last_link_count_ = found.ports.size();
         // NVML lists the GPUs as it starts, so only a new start finds one that has come back.
         if (gap || !all_answered) close();
         return gap;
@@ -93,6 +95,7 @@ private:
 
     std::optional<nvml::Library> library_;
     ByName<OpenGpu> gpus_;
+    std::size_t last_link_count_ = 0;
 };
 
 }  // namespace
