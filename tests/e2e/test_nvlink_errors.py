@@ -98,3 +98,16 @@ def test_a_flat_rate_of_symbol_errors_is_no_trend_and_a_rising_one_is(host, moni
         monitor.sample()
     assert [(found["code"], found["subject"]) for found in monitor.show("--only", "nvlink")["findings"]] == [
         ("trend.symbol_errors", "gpu0:1")]
+
+
+def test_a_burst_of_bit_errors_is_held_for_the_quiet_time(monitor, gpus):
+    gpu = gpus.add("GB200")
+    monitor.show()
+    monitor.after(6000)
+    monitor.after(600)
+    gpu.count(2, effective_errors=1000)
+    assert monitor.after(600).outcome == ("WARNING", "nvlink.ber")
+    monitor.after(600)
+    assert "3.9e-12 over a recent 10 min" in monitor.after(600).finding("nvlink.ber")["summary"]
+    monitor.after(600)
+    assert monitor.after(600).outcome == ("OK",)

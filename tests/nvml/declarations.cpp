@@ -50,7 +50,7 @@ static_assert(fabric_info_v2 == nvmlGpuFabricInfo_v2 && fabric_info_v3 == nvmlGp
 
 #define SAME_PLACE(Ours, ours, Theirs, theirs)                                                          \
     static_assert(sizeof(Ours) == sizeof(Theirs) && offsetof(Ours, ours) == offsetof(Theirs, theirs) && \
-                  sizeof(Ours{}.ours) == sizeof(Theirs{}.theirs))
+                  sizeof(std::declval<Ours>().ours) == sizeof(std::declval<Theirs>().theirs))
 
 SAME_PLACE(FieldValue, field, nvmlFieldValue_t, fieldId);
 SAME_PLACE(FieldValue, scope, nvmlFieldValue_t, scopeId);
