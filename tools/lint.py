@@ -65,7 +65,7 @@ def tidy(unit: Unit) -> bool:
     if mark.exists():
         return True
     result = subprocess.run([CLANG_TIDY, "--quiet", f"--config-file={TOP / '.clang-tidy'}", source, "--",
-                             *unit.flags, "-fno-caret-diagnostics"],
+                             *unit.flags, "-fno-caret-diagnostics", "-Wno-deprecated-declarations"],
                             capture_output=True, text=True)
     if result.returncode == 0:
         mark.touch()

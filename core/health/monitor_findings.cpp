@@ -21,7 +21,8 @@ void judge_coverage(const Snapshot& snapshot, const Scope& scope, std::vector<Co
         return std::ranges::find(scope.required, family) != scope.required.end();
     };
     const auto down = [](const Port& port) { return port.combined_link().is_down(); };
-    if (!snapshot.taken && std::ranges::none_of(snapshot.readings.ports, down)) {
+    if (!snapshot.taken && findings.find("monitor.stale", snapshot.host) == nullptr &&
+        std::ranges::none_of(snapshot.readings.ports, down)) {
         const Gap absent{Missing::unsupported, "not in the input", "give the output that shows it"};
         for (const Family family : scope.required) {
             if (std::ranges::count(coverage, family, &Coverage::family) == 0)

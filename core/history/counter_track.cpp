@@ -122,6 +122,9 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
         if (drops.size() == max_timed_drops) drops.erase(drops.begin());
         drops.push_back({start_s, now_s, dropped});
     }
+    // Watched from the boot on, the totals add only the bring-up, which does not count.
+    if (comparable && start_s - context.boot_s < context.boot_grace_s && group.uptime_s >= context.boot_grace_s)
+        totals_disowned = true;
     if (comparable) observed_s += step.seconds;
     if (context.restarts_with_link && (!same_boot || dropped > 0 || !context.link_up || !was_up)) {
         minutes.rows.clear();
@@ -164,6 +167,7 @@ void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
     counters.drops.clear();
     for (const TimedDrop& drop : drops)
         counters.drops.push_back({std::round(now_s - drop.end_s), std::round(drop.end_s - drop.start_s), drop.count});
+
     counters.totals_superseded = totals_disowned || observed_s >= long_window_s;
 }
 

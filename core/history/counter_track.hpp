@@ -57,6 +57,7 @@ struct CounterTrack {
     std::vector<std::string> names;
     std::vector<Baseline> baselines;
     std::vector<TimedDrop> drops;
+
     LH_FIELDS(source, boot_id, read_s, link_was_up, since_clear_s, observed_s, totals_disowned, names, baselines, drops)
 
     Timeline<GrowthRow> minutes{minute_s, short_window_s + longest_hold_s};

@@ -9,10 +9,11 @@ namespace {
 using Steps = ByName<std::optional<CounterTrack::Step>>;
 
 template <class T>
-void remember_whether_it_works(DeviceMemory& device, std::string_view name, Group<T>& group) {
-    if (group) position_of(device.worked, name);
-    if (group.gap && group.gap->reason == Missing::disabled) std::erase(device.worked, name);
-    if (group.gap) group.gap->worked_before = std::ranges::count(device.worked, name) > 0;
+void remember_whether_it_works(DeviceMemory& device, std::string_view name, Group<T>& group, const HistoryTime& time) {
+    if (group) device.worked[std::string(name)] = group.source;
+    const auto reader = device.worked.find(name);
+    if (group.gap)
+        group.gap->worked_before = reader != device.worked.end() && !time.disabled_readers.contains(reader->second);
 }
 
 template <class Owner>
@@ -20,7 +21,7 @@ Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time
     Steps steps;
     device.note_presence(time.now_s);
     for_each_group(owner, [&]<class T>(std::string_view name, Group<T>& group) {
-        remember_whether_it_works(device, name, group);
+        remember_whether_it_works(device, name, group, time);
         if constexpr (std::same_as<T, Counters>) {
             if (!group) return;
             const bool bit_errors = name == "errors";

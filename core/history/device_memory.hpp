@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "history/counter_track.hpp"
 #include "history/traces.hpp"
 #include "model/readings.hpp"
@@ -17,12 +19,13 @@ struct HistoryTime {
     double boot_s = 0;
     double now_s = 0;
     HistorySettings settings;
+    std::set<std::string> disabled_readers;
 };
 
 // What is remembered of any device: its counters, what could be read of it, and when it was last there.
 struct DeviceMemory {
-    ByName<CounterTrack> tracks;      // by group
-    std::vector<std::string> worked;  // groups
+    ByName<CounterTrack> tracks;  // by group
+    ByName<std::string> worked;   // for each group, the reader that last gave it
     double present_s = 0;
     int misses = 0;
     LH_FIELDS(tracks, worked, present_s, misses)

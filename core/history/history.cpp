@@ -18,12 +18,17 @@ bool same_but_for_time(const Event& one, const Event& other) {
            one.text == other.text && one.details == other.details;
 }
 
-// Makes room at the cost of the commonest kind, so that a flood of one line cannot push out a rare fault.
+// Makes room at the cost of the commonest sort, so that a flood of one line cannot push out a rare fault.
 void drop_oldest_of_commonest(std::vector<History::TimedEvent>& events) {
+    const auto sort_of = [](const Event& event) {
+        const auto code = event.details.find("code");  // an Xid's number
+        return code == event.details.end() ? event.kind : event.kind + code->second;
+    };
     ByName<int> counts;
-    for (const auto& timed : events) ++counts[timed.event.kind];
+    for (const auto& timed : events) ++counts[sort_of(timed.event)];
     const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    events.erase(std::ranges::find_if(events, [&](const auto& timed) { return timed.event.kind == commonest->first; }));
+    events.erase(
+        std::ranges::find_if(events, [&](const auto& timed) { return sort_of(timed.event) == commonest->first; }));
 }
 
 void take_in_events(std::vector<History::TimedEvent>& kept, std::vector<Event>& events, double now_s) {
@@ -104,7 +109,10 @@ void add_vanished_devices(History& history, Snapshot& snapshot, double now_s) {
 void History::take_in(Snapshot& snapshot, const HistorySettings& settings) {
     advance_clock(host, *snapshot.taken);
     const std::string boot = std::to_string(host.boots);
-    const HistoryTime time{boot, host.boot_s, now_s(), settings};
+    HistoryTime time{boot, host.boot_s, now_s(), settings};
+    for (const ReaderRun& run : snapshot.readers) {
+        if (run.gap && run.gap->reason == Missing::disabled) time.disabled_readers.insert(run.reader);
+    }
     Readings& readings = snapshot.readings;
     for (Card& card : readings.cards) cards[card.address].take_in(card, time);
     for (Port& port : readings.ports) ports[port.identity()].take_in(port, readings.card_at(port.card), time);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "history/history.hpp"
 #include "host/database.hpp"
 

@@ -154,7 +154,7 @@ constexpr auto coverage_metrics = std::to_array<Metric>({
 });
 
 constexpr auto reader_metrics = std::to_array<Metric>({
-    {"working", integer, "1 if its last run gave readings"},
+    {"working", integer, "1 if its last run gave readings; left out while it is disabled or not needed"},
     {"duration_s", real, "How long its last run took"},
     {"age_s", real, "Time since its last run"},
     {"failures", counter, "Failed runs since boot"},

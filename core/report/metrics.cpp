@@ -179,7 +179,9 @@ void add_monitor_points(const Report& report, std::vector<Point>& points) {
     }
     for (const ReaderRun& run : report.snapshot.readers) {
         Point& point = points.emplace_back(Point("reader", {run.card.empty() ? "host" : run.card, run.reader}));
-        point.set_integer("working", run.gap ? 0 : 1);
+        const bool idle =
+            run.gap && (run.gap->reason == Missing::not_applicable || run.gap->reason == Missing::disabled);
+        if (!idle) point.set_integer("working", run.gap ? 0 : 1);
         point.set("duration_s", run.duration_s);
         if (report.snapshot.taken)
             point.set("age_s", report.snapshot.taken->uptime_s - run.uptime_s + report.age_s.value_or(0));

@@ -90,8 +90,8 @@ Snapshot Observer::live_snapshot(double timeout_s, const std::atomic<bool>* canc
             path != places_.own_snapshot() && !places_.root.empty() && stored->taken->boot_id != now.boot_id;
         if (of_another_root) continue;
         const auto age_s = age_of(*stored, now);
-        const bool published =
-            stored->resident || path != places_.own_snapshot() || !is_writable(places_.state_directory());
+        const bool published = stored->resident || path != places_.own_snapshot() ||
+                               (!owned_by_this_user(path) && !is_writable(places_.state_directory()));
         if (published) return age_s && *age_s <= stale_after_s ? std::move(*stored) : as_stale(*stored, age_s);
         if (age_s && *age_s < due_s) return std::move(*stored);
     }

@@ -43,9 +43,11 @@ public:
     void start() {
         if (thread_.joinable()) return;
         if (!mistake_.empty()) throw std::runtime_error(mistake_);
+        if (const auto places = sources_.places(); !places) throw std::runtime_error(places.error().message);
+        // A mistake in linkhealth's own file must not stop the host's other monitoring: it is UNKNOWN until mended.
         auto opened = Observer::open(sources_);
-        if (!opened) throw std::runtime_error(opened.error().message);
-        thread_ = std::thread([this, observer = std::move(*opened)]() mutable { serve(observer); });
+        if (!opened) log_error(opened.error().message);
+        thread_ = std::thread([this, observer = std::move(opened)]() mutable { serve(observer); });
     }
 
     void request(std::uint64_t interval) {
@@ -76,7 +78,7 @@ private:
         return stopping_ ? std::nullopt : std::exchange(requested_interval_, std::nullopt);
     }
 
-    void serve(Observer& observer) noexcept {
+    void serve(Result<Observer>& observer) noexcept {
         // SIGTERM is for the daemon's main thread, whose sleep it must interrupt.
         sigset_t all;
         sigfillset(&all);
@@ -84,7 +86,9 @@ private:
         FindingChanges changes;
         while (const auto interval = await_request()) {
             try {
-                const Report report = observer.observe(scope_, timeout_s_, &stopping_);
+                if (!observer) observer = Observer::open(sources_);
+                const Report report =
+                    observer ? observer->observe(scope_, timeout_s_, &stopping_) : failed_report(observer.error());
                 if (stopping_) return;
                 dispatch(values_of(report), *interval);
                 for (const Finding& finding : changes.since_last(report.verdict)) dispatch(notification_of(finding));

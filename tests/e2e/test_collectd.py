@@ -118,11 +118,19 @@ def test_a_short_interval_does_not_run_mlxlink_more_often(monitor, host, folder)
     ('<Port "mlx5_0">\nTimeout 3\n</Port>', "Port is not a block"),
     ('Input "-"', "standard input"),
     ('Root "/nonexistent"', "no such directory"),
-    ('Config "{folder}/bad.toml"', "mlxlnk"),
 ])
 def test_a_bad_option_is_refused_loudly(monitor, folder, option, complaint):
-    (folder / "bad.toml").write_text('[readers]\nmlxlnk = "x"\n')
-    command = configuration(folder, f"{aimed_at(monitor)}\n{option.format(folder=folder)}")
+    command = configuration(folder, f"{aimed_at(monitor)}\n{option}")
     result = subprocess.run([*command, "-T"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
     assert result.returncode == 1
     assert complaint in result.stderr
+
+
+def test_a_mistake_in_the_toml_file_is_unknown_until_mended(monitor, host, folder):
+    host.add_card()
+    monitor.configure(mlxlnk="x")
+    with collectd(folder, aimed_at(monitor)) as daemon:
+        daemon.wait_until(lambda: daemon.value("host", "state") == 3)
+        assert 'unknown key "mlxlnk"' in daemon.log()
+        monitor.configure()
+        daemon.wait_until(lambda: daemon.value("host", "state") == 0)

@@ -22,8 +22,8 @@ if __name__ == "__main__":
         print("A SIMULATED host: eight ConnectX-7 ports, one with a dirty lane and one on a half-seated card.")
         for command in (["linkhealth", "show"], ["check_linkhealth"]):
             print(f"\n$ {' '.join(command)}", flush=True)
-            verdict = subprocess.run([BUILD / "bin" / command[0], *command[1:], "--timeout", "60", "--config", "/dev/null",
-                                      "--root", simulated.root, "--state-dir", f"{folder}/state"],
-                                     env=simulated.environment())
+            verdict = subprocess.run([BUILD / "bin" / command[0], *command[1:], "--timeout", "60",
+                                      "--config", "/dev/null", "--root", simulated.root,
+                                      "--state-dir", f"{folder}/state"], env=simulated.environment())
             if verdict.returncode != 2:
                 raise SystemExit(f"expected CRITICAL, and got exit code {verdict.returncode}")

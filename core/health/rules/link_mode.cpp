@@ -31,7 +31,7 @@ void judge_speed(const PortCase& port, Findings& findings) {
     };
     if (port.expect.speed_gbps) return compare(*port.expect.speed_gbps, "is expected at");
     compare(port.port.past.best_speed_gbps, "was seen at");
-    compare(best_common_speed(port.link), "port and cable allow");
+    if (port.port.phy) compare(best_common_speed(*port.port.phy), "port and cable allow");
 }
 
 void judge_width(const PortCase& port, Findings& findings) {

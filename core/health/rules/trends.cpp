@@ -61,9 +61,10 @@ void judge_residual_trend(const PortCase& port, const Counters& counters, Findin
     const Growth recent = hour->of(errors.counter);
     const auto earlier = day->of(errors.counter).count - std::min(day->of(errors.counter).count, recent.count);
     const double earlier_per_hour = poisson_upper_bound(earlier) * hour_s / (day->seen_s - hour->seen_s);
-    const double proven_per_hour = poisson_lower_bound(recent.count) * hour_s / hour->seen_s;
-    const bool sustained =
-        recent.polls >= 3 && static_cast<double>(recent.count) >= port.setting("symbol_rise_least_errors");
+    // Four standard deviations, not 95%: this is asked of every link, every minute.
+    const double proven = std::pow(std::max(0.0, std::sqrt(static_cast<double>(recent.count)) - 2), 2);
+    const double proven_per_hour = proven * hour_s / hour->seen_s;
+    const bool sustained = recent.polls >= 3;
     const auto breach =
         sustained ? port.limit("symbol_error_rise").reached_by(proven_per_hour / std::max(*usual, earlier_per_hour))
                   : std::nullopt;

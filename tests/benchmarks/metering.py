@@ -1,0 +1,92 @@
+"""Measures CPU and memory, and drives a resident sampler through simulated time."""
+
+import contextlib
+import os
+import resource
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from monitor import Monitor
+from simhost import Host
+
+
+def cpu_ms(command, environment=None):
+    """User and system time of one run, its children included."""
+    def total():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = total()
+    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
+    return 1000 * (total() - before)
+
+
+def peak_mib(command):
+    """Through time(1), since a child of Python would inherit Python's own peak."""
+    return int(subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, check=True).stderr) / 1024
+
+
+@contextlib.contextmanager
+def simulated(cards):
+    """A monitor of healthy ConnectX-7 cards with fwctl. Like /sys and /run, its files are in memory."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        host = Host(Path(folder) / "host")
+        for _ in range(cards):
+            host.add_card(fwctl=True).ndr_link()
+        yield Monitor(host, Path(folder))
+
+
+class Resident:
+    """A resident sampler whose host's clock moves on after each sweep, which it announces as it would to systemd."""
+
+    def __init__(self, monitor, process, notices):
+        self.monitor, self.process, self.notices = monitor, process, notices
+
+    def sweeps(self, count, seconds_apart, growing=True):
+        host = self.monitor.host
+        for _ in range(count):
+            self.notices.recv(100)
+            host.advance(seconds_apart)
+            for card in host.cards if growing else []:
+                card.ndr_link(seconds=host.uptime)
+
+    def processes(self):
+        pid = self.process.pid
+        return [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+    def cpu_ms(self):
+        return sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in self.processes()) / 1e6
+
+    def cpu_ms_per_sweep(self, count, growing=True):
+        before = self.cpu_ms()
+        self.sweeps(count, 10, growing)
+        return (self.cpu_ms() - before) / count
+
+    def descriptors(self):
+        return min(sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in self.processes()) for _ in range(500))
+
+    def mib(self, pid, file, key):
+        return int(Path(f"/proc/{pid}/{file}").read_text().split(key)[1].split()[0]) / 1024
+
+    def own_peak_mib(self):
+        return self.mib(self.process.pid, "status", "VmHWM:")
+
+    def shared_mib(self):
+        """With its workers, each page counted once."""
+        return sum(self.mib(pid, "smaps_rollup", "\nPss:") for pid in self.processes())
+
+
+@contextlib.contextmanager
+def resident(monitor, pause_s):
+    """`pause_s` between sweeps must leave this process the time to move the clock."""
+    monitor.configure(disable=[], interval_s=pause_s)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notices:
+        path = monitor.config.with_name("notices")
+        notices.bind(str(path))
+        notices.settimeout(60)
+        monitor.environment["NOTIFY_SOCKET"] = str(path)
+        with monitor.resident() as process:
+            yield Resident(monitor, process, notices)
+        path.unlink()

@@ -1,0 +1,12 @@
+# Optimised, unlike the unit tests, since they run for millions of simulated minutes.
+add_executable(link_simulation ${CMAKE_CURRENT_LIST_DIR}/link_simulation.cpp)
+add_executable(history_size ${CMAKE_CURRENT_LIST_DIR}/history_size.cpp support/temporary_directory.cpp)
+foreach(simulation link_simulation history_size)
+  target_include_directories(${simulation} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${simulation} PRIVATE config history)
+  set_target_properties(${simulation} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
+add_test(NAME simulated_false_alarms COMMAND link_simulation false-alarms)
+add_test(NAME simulated_steps COMMAND link_simulation steps)
+add_test(NAME history_size COMMAND history_size)
+set_tests_properties(simulated_false_alarms PROPERTIES COST 1000)
