@@ -111,3 +111,22 @@ def test_a_cloud_gpu_is_held_to_the_width_that_it_had(monitor, gpus):
     assert monitor.show().outcome == ("OK",)
     gpu.set(width=4)
     assert "x4 of x8" in monitor.after(60).finding("pcie.width")["summary"]
+
+
+@pytest.mark.parametrize("code, outcome", [(999, ("UNKNOWN", "nvlink.fabric")), (NOT_SUPPORTED, ("OK",))])
+def test_a_fabric_query_that_fails_is_not_a_sound_fabric(monitor, gpus, code, outcome):
+    gpus.add("GB200")
+    gpus.fault(nvmlDeviceGetGpuFabricInfoV=code, nvmlDeviceGetGpuFabricInfo=code)
+    assert monitor.show().outcome == outcome
+
+
+@pytest.mark.parametrize("model, guest, mig, down", [
+    ("A100", False, 0, True), ("GB200", False, 0, True), ("A100", False, 1, False), ("A100", True, 0, False),
+    ("A100 PCIe", False, 0, False)])
+def test_a_wired_gpu_that_lists_no_link_has_them_all_down(host, monitor, gpus, model, guest, mig, down):
+    host.add_card()
+    gpu = gpus.add(model, guest=guest)
+    gpu.set(mig=mig)
+    gpu.field(91, 0)
+    gpu.state(Refusal(NOT_SUPPORTED))
+    assert monitor.show().outcome == (("CRITICAL", "nvlink.down") if down else ("OK",))

@@ -127,3 +127,21 @@ def test_the_resident_sampler_finds_a_gpu_that_comes_back(host, monitor, gpus):
         for status, outcome in (0, ("OK",)), (simgpu.GPU_IS_LOST, ("CRITICAL", "gpu.lost")), (0, ("OK",)):
             gpu.fail(status)
             wait_until(lambda: monitor.after(10).outcome == outcome)
+
+
+def test_a_ber_that_returns_errors_is_a_gap(monitor, gpus):
+    gpu = gpus.add("GB200")
+    monitor.show()
+    gpu.count(3, **dict.fromkeys(("symbol_errors", "symbol_ber"), Refusal(simgpu.UNKNOWN_ERROR)))
+    report = monitor.after(60)
+    assert report.port("gpu0:3")["errors"]["gap"]["reason"] == "failed"
+    assert "gpu0:3: the link's BER cannot be read" in report.finding("monitor.blind")["summary"]
+
+
+def test_a_bound_driver_that_is_not_loaded_has_failed(host, monitor, gpus):
+    host.add_card()
+    gpus.add("H100 SXM")
+    assert monitor.show().outcome == ("OK",)
+    gpus.fault(nvmlInit_v2=simgpu.DRIVER_NOT_LOADED)
+    report = monitor.after(60)
+    assert report["state"] == "UNKNOWN" and "NVML does not start" in str(report["findings"])

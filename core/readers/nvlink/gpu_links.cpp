@@ -25,6 +25,8 @@ Reading<LinkState> nvml_link_state(std::uint64_t state) {
 
 bool link_is_up(const Port& port) { return port.link && port.link->state == LinkState::up; }
 
+bool is_never_answered(Status status) { return nvml::is_absent(status) || status == Status::no_permission; }
+
 // `entries` has one for each of `asked` for each port in turn. Gives those that no link will ever answer.
 template <class Entry>
 std::vector<const LinkCounter*> store_counts(std::vector<Port>& ports, const std::vector<const LinkCounter*>& asked,
@@ -35,11 +37,34 @@ std::vector<const LinkCounter*> store_counts(std::vector<Port>& ports, const std
         for (std::size_t link = 0; link < ports.size(); ++link) {
             const auto count = entry_count(entries[link * asked.size() + which]);
             if (count) put_link_count(ports[link], *asked[which], *count);
-            exists = exists || count || !(nvml::is_absent(count.error()) || count.error() == Status::no_permission);
+            exists = exists || count || !is_never_answered(count.error());
         }
         if (!exists) absent.push_back(asked[which]);
     }
     return absent;
+}
+
+// The BER that a field gives, as a count or as a ratio. Empty for other fields.
+std::string_view ber_given_by(const LinkCounter& field) {
+    if (field.name == counter::raw_errors || field.name.starts_with("lane")) return counter::raw_errors;
+    return field.name == counter::effective_errors || field.name == counter::symbol_errors ? field.name : "";
+}
+
+// The error that leaves one of a link's BERs without any field to judge it by. `entries` are that link's.
+std::optional<Status> ber_failure(const std::vector<const LinkCounter*>& asked,
+                                  std::span<const nvml::FieldValue> entries) {
+    for (const auto ber : {counter::symbol_errors, counter::effective_errors, counter::raw_errors}) {
+        std::optional<Status> failure;
+        bool answered = false;
+        for (std::size_t which = 0; which < asked.size(); ++which) {
+            if (ber_given_by(*asked[which]) != ber) continue;
+            const auto count = entry_count(entries[which]);
+            answered = answered || count;
+            if (!count && !is_never_answered(count.error())) failure = count.error();
+        }
+        if (failure && !answered) return failure;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -47,7 +72,6 @@ std::vector<const LinkCounter*> store_counts(std::vector<Port>& ports, const std
 Gap nvml_gap(nvml::Library& library, Status status, std::string_view what) {
     std::string detail = fmt::format("{}: {}", what, library.explain(status));
     switch (status) {
-        case Status::driver_not_loaded: return {Missing::not_applicable, std::move(detail)};
         case Status::no_permission: return {Missing::denied, std::move(detail), std::string(enable_service_remedy)};
         case Status::reset_required: return {Missing::failed, std::move(detail), "reset the GPU"};
         case Status::library_mismatch:
@@ -61,12 +85,14 @@ nvml::Answer<std::vector<Port>> GpuLinks::read() {
     if (!ports) return ports;
     // A link that is not up may refuse what it would otherwise answer.
     const bool learn = !learnt_ && std::ranges::any_of(*ports, link_is_up);
-    read_field_counters(*ports, learn);
+    const auto ber_failures = read_field_counters(*ports, learn);
     read_firmware_counters(*ports, learn);
     learnt_ = learnt_ || learn;
     for (Port& port : *ports) {
         if (!port.errors && !(port.counters && port.counters->total(counter::replays))) read_older_counters(port);
         complete_link_counters(port);
+        if (const auto failure = ber_failures.find(port.number); failure != ber_failures.end())
+            port.errors = nvml_gap(library_, failure->second, "the link's BER cannot be read");
         if (link_is_up(port) && !port.counters && !port.errors) {
             port.counters = Gap{Missing::unsupported, "NVML gives no error counter for this link",
                                 "compare with nvidia-smi nvlink -e"};
@@ -94,6 +120,7 @@ nvml::Answer<std::vector<Port>> GpuLinks::read_states() {
         if (state == tl::unexpected(Status::gpu_is_lost) ||
             (state == tl::unexpected(Status::function_not_found) && fields[at].status == Status::function_not_found))
             return tl::unexpected(state.error());
+        if (state == tl::unexpected(Status::function_not_found)) can_ask_states_ = false;
         const bool past_the_end =
             count && number >= stated && state.value_or(nvml::link_inactive) == nvml::link_inactive;
         if (past_the_end || (!state && nvml::is_absent(state.error()))) continue;
@@ -127,7 +154,7 @@ std::string GpuLinks::peer_of(unsigned link) {
     return known->second = fmt::format("{}", fmt::join(parts, " "));
 }
 
-void GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn) {
+std::map<int, Status> GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn) {
     std::vector<const LinkCounter*> asked;
     for (const LinkCounter& counter : link_counter_table()) {
         if (counter.field != 0 && !absent_fields_.contains(counter.field)) asked.push_back(&counter);
@@ -142,6 +169,12 @@ void GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn) {
     for (const LinkCounter* absent : store_counts(ports, asked, entries)) {
         if (learn) absent_fields_.insert(absent->field);
     }
+    std::map<int, Status> failures;
+    for (std::size_t link = 0; link < ports.size(); ++link) {
+        const auto failure = ber_failure(asked, std::span(entries).subspan(link * asked.size(), asked.size()));
+        if (failure && link_is_up(ports[link])) failures[ports[link].number] = *failure;
+    }
+    return failures;
 }
 
 void GpuLinks::read_firmware_counters(std::vector<Port>& ports, bool learn) {

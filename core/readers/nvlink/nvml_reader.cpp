@@ -52,8 +52,12 @@ private:
                        "install the NVIDIA driver's libnvidia-ml"};
         }
         nvml::Library library(std::move(*object));
-        if (const auto status = library.initialise(); status != nvml::Status::success)
-            return nvml_gap(library, status, "NVML does not start");
+        if (const auto status = library.initialise(); status != nvml::Status::success) {
+            Gap gap = nvml_gap(library, status, "NVML does not start");
+            if (status == nvml::Status::driver_not_loaded && std::ranges::none_of(found.cards, has_nvidia_driver))
+                return Gap{Missing::not_applicable, std::move(gap.detail)};
+            return gap;
+        }
         library_ = std::move(library);
         return std::nullopt;
     }
@@ -81,7 +85,7 @@ private:
             return std::all_of(ports.begin() + first_link, ports.end(),
                                [](const Port& port) { return bool(port.link); });
 
-        if (status == Status::not_found && !has_nvidia_driver(card)) {
+        if ((status == Status::not_found || status == Status::driver_not_loaded) && !has_nvidia_driver(card)) {
             card.gpu = Gap{Missing::not_applicable, "it has no driver"};
             return true;
         }

@@ -46,6 +46,7 @@ nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadConte
     }
 
     Gpu gpu{.index = index_, .uuid = uuid_, .busy = read_busy(), .link_count = static_cast<int>(links->size())};
+    gpu.all_links_inactive = links->empty() && links_.can_ask_states();
     if (const auto mig = library_.mig_enabled(device_)) gpu.mig = *mig;
     read_fabric(gpu);
     std::array<nvml::FieldValue, 2> fields{{{nvml::field::recovery_action}, {nvml::field::pcie_replays}}};
@@ -63,7 +64,11 @@ nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadConte
 
 void OpenGpu::read_fabric(Gpu& gpu) {
     const auto fabric = library_.fabric(device_);
-    if (!fabric) return;
+    if (!fabric) {
+        if (!nvml::is_absent(fabric.error()))
+            gpu.fabric_state = fabric.error() == nvml::Status::no_permission ? Missing::denied : Missing::failed;
+        return;
+    }
     gpu.fabric_state = decode_fabric_state(fabric->registration.state);
     if (gpu.fabric_state != FabricState::completed) return;
     if (fabric->registration.status != nvml::Status::success)

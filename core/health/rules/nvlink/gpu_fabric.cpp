@@ -1,12 +1,28 @@
 #include "health/rules/nvlink/nvlink_rules.hpp"
 
 namespace linkhealth {
+namespace {
+
+// A query that fails may hide a fault. A GPU without a fabric is `unsupported`.
+void judge_unread_fabric(const CardCase& card, const Gpu& gpu, Findings& findings) {
+    const Missing reason = gpu.fabric_state.reason();
+    if (reason != Missing::failed && reason != Missing::denied) return;
+    const std::string summary = fmt::format("GPU {}'s fabric cannot be read: NVML {} the query", gpu.index.value_or(0),
+                                            reason == Missing::denied ? "denies" : "fails");
+    if (reason == Missing::denied || card.within_minutes_of_boot("link_up_grace_minutes", card.subject()))
+        return findings.note(card.card.address, summary);
+    Finding finding = card.finding("nvlink.fabric", State::unknown, summary);
+    finding.action = "compare with the Fabric section of nvidia-smi -q";
+    findings.add(std::move(finding));
+}
+
+}  // namespace
 
 void judge_gpu_fabric(const CardCase& card, Findings& findings) {
     if (!card.card.gpu) return;
     const Gpu& gpu = *card.card.gpu;
     if (!gpu.recovery_action.empty()) findings.note(card.card.address, "the driver asks for " + gpu.recovery_action);
-    if (!gpu.fabric_state) return;
+    if (!gpu.fabric_state) return judge_unread_fabric(card, gpu, findings);
 
     std::vector<std::string> faults = gpu.fabric_faults;
     if (!gpu.fabric_failure.empty()) faults.insert(faults.begin(), "registration failed: " + gpu.fabric_failure);
