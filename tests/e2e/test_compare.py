@@ -1,6 +1,7 @@
 """linkhealth compare, on synthesised mlxlink output and a simulated host."""
 
 import json
+import re
 
 import pytest
 from monitor import run
@@ -70,6 +71,24 @@ def test_a_reading_without_the_module_does_not_prove_an_optical_repair(folder, b
     after = saved(folder, "after", (60, HEALTHY))
     after.write_text("\n\n".join(part for part in after.read_text().split("\n\n") if "Module Info" not in part))
     assert compare(before, after)[1]["before"]["outcome"] == "not_yet_provable"
+
+
+@pytest.mark.parametrize("code, section", [
+    ("eye.margin", "\nEYE Opening Info\n----------------\nLast FOM : 107,40,88,101\n"),
+    ("fec.tail", "\nHistogram of FEC Errors\n-----------------------\n" + "".join(
+        f"Bin {symbols} : [{symbols}] {10 ** (14 - symbols) if symbols < 15 else 0}\n" for symbols in range(16)))])
+def test_a_repair_is_not_proven_without_the_section_that_showed_the_fault(folder, code, section):
+    before = saved(folder, "before", (600, HEALTHY))
+    before.write_text(before.read_text() + section)
+    port = compare(before, saved(folder, "after", (60, HEALTHY)))[1]["before"]
+    assert (port["outcome"], port["detail"]) == ("not_yet_provable", f"AFTER lacks the readings behind {code}")
+
+
+def test_a_raw_ber_repair_is_not_proven_without_raw_errors(folder, before):
+    after = saved(folder, "after", (60, HEALTHY))
+    after.write_text(re.sub(r"(?m)^(Raw.*: ).*", r"\1N/A", after.read_text()))
+    port = compare(before, after)[1]["before"]
+    assert (port["outcome"], port["detail"]) == ("not_yet_provable", "AFTER lacks the readings behind ber.raw")
 
 
 def test_an_unusable_file_is_named(folder, before):

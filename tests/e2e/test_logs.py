@@ -4,6 +4,7 @@ import json
 import subprocess
 
 from monitor import BIN, judge
+from test_accept import accept
 
 LINK_DOWN = "NVRM: Xid (PCI:0009:01:00): 149, NETIR_LINK_DOWN Fatal XC0 i0 Link 02 (0x00400011 0x00000000)"
 
@@ -48,6 +49,20 @@ def test_fabric_manager_has_failed_until_it_starts(host, monitor):
     with log.open("a") as lines:
         lines.write("[Mar 04 2025 10:22:30] [INFO] [tid 9] Successfully configured all the available NVSwitches\n")
     assert monitor.after(60).outcome == ("OK",)
+
+
+def test_a_fabric_manager_failure_outlasts_the_quiet_time_but_not_a_reboot(host, monitor):
+    host.add_card()
+    log = host.root / "var/log/fabricmanager.log"
+    log.parent.mkdir(parents=True)
+    log.write_text("")
+    monitor.show()
+    log.write_text("[Mar 04 2025 10:20:30] [ERROR] [tid 9] no topology, aborting fabric manager\n")
+    monitor.after(60)
+    assert monitor.after(7200).outcome == ("CRITICAL", "fabric_manager.failed")
+    assert accept(monitor)["nvlink_health"]["outcome"] == "fail"
+    host.reboot(900)
+    assert "fabric_manager.failed" not in monitor.show().codes
 
 
 def test_a_quiet_log_is_ok_and_prose_is_not_a_log(folder):

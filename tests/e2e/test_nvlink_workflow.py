@@ -77,3 +77,36 @@ def test_an_older_nvlink_is_mended_when_its_replays_stop_for_an_hour(folder, hos
     assert "Not repaired" in capture_after(600, 90, "after")
     assert "needs 40 more minutes" in capture_after(600, 0, "after"), "a reset has cleared the counter"
     assert "Repair proven" in capture_after(2400, 0, "after")
+
+
+@pytest.mark.parametrize("line, name", [
+    ("NVRM: Xid (PCI:0009:01:00): 74, NVLink: fatal error detected on link 3(0x4, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)",
+     "Xid 74"),
+    ("nvidia-nvswitch0: SXid (PCI:0000:86:00.0): 20034, Fatal, Link 33 LTSSM Fault Up", "SXid 20034")])
+def test_a_fatal_event_fails_acceptance_for_the_whole_window(host, monitor, gpus, line, name):
+    gpus.add("H100 SXM")
+    host.advance(DAY)
+    log(host, line)
+    monitor.sample()
+    assert monitor.after(7200).outcome == ("OK",)
+    health = accept(monitor)["nvlink_health"]
+    assert health["outcome"] == "fail" and name in health["detail"]
+    host.advance(DAY)
+    assert accept(monitor)["nvlink_health"]["outcome"] == "pass"
+
+
+def test_only_an_event_since_before_speaks_against_a_repair(folder, host, monitor, gpus):
+    def outcome_after(seconds, name):
+        host.advance(seconds)
+        monitor.run("linkhealth", "capture", folder / name, "--timeout", "60")
+        compared = monitor.run("linkhealth", "compare", "--json", "--port", "gpu0:2", folder / "before", folder / name)
+        return json.loads(compared.stdout)["ports"][0]["outcome"]
+
+    gpu = gpus.add("GB200")
+    line = f"NVRM: Xid (PCI:{gpu.address[:-2]}): 149, NETIR_LINK_DOWN Fatal XC0 i0 Link 02 (0x00400011 0x00000000)"
+    monitor.sample()
+    log(host, line)
+    assert outcome_after(60, "before") == "fail"
+    assert outcome_after(900, "after") != "fail"
+    log(host, line)
+    assert outcome_after(60, "again") == "fail"

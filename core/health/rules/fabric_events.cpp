@@ -52,19 +52,26 @@ bool needs_fabric_manager(const Readings& readings) {
            (std::ranges::any_of(readings.ports, leads_to_switch) && std::ranges::none_of(readings.cards, registered));
 }
 
+bool precedes_boot(const HostCase& host, const TimedEvent& event) {
+    // Ages are rounded, and no service runs in a boot's first second.
+    return !event.saved() && host.snapshot.taken && event->age_s + 1 > host.snapshot.taken->uptime_s;
+}
+
+// A failure is logged once and lasts, so the quiet time does not end it.
 void judge_fabric_manager(const HostCase& host, Findings& findings) {
     const auto& events = host.snapshot.readings.events;
     const auto starts = events_of_kind(events, {event_kind::fabric_manager_started});
     const auto exits = events_of_kind(events, {event_kind::fabric_manager_failed, event_kind::fabric_manager_idle});
     const bool is_needed = !exits.empty() && needs_fabric_manager(host.snapshot.readings);
     for (const TimedEvent& event : exits) {
-        if (!is_recent(host, *event)) continue;
+        if (precedes_boot(host, event)) continue;
         const auto subject = card_subject(host, *event);
         const bool idle = event->kind == event_kind::fabric_manager_idle;
         if (std::ranges::any_of(starts, [&](const TimedEvent& start) { return start.follows(event); })) {
-            note_once(findings, subject, "Fabric Manager failed, and has started since");
+            if (is_recent(host, *event)) note_once(findings, subject, "Fabric Manager failed, and has started since");
         } else if (idle && !is_needed) {
-            note_once(findings, subject, "Fabric Manager found no NVSwitch, and none is known here");
+            if (is_recent(host, *event))
+                note_once(findings, subject, "Fabric Manager found no NVSwitch, and none is known here");
         } else {
             findings.add(event_finding(*event, "fabric_manager.failed", State::critical, subject,
                                        idle ? "Fabric Manager found no NVSwitch, though this host has some"

@@ -61,6 +61,20 @@ void tally_xids(const AcceptanceCase& host, std::string_view code, std::string_v
     if (may_have_nvlinks(host)) tally.add("", prove_kernel_log_watched(host, what));
 }
 
+bool has_own_criterion(std::string_view code) {
+    return code == signal_integrity_code || code == peer_reset_code || code == packet_loss_code;
+}
+
+// A side effect stands or falls with the event that brought it about.
+bool is_critical_link_xid(const TimedEvent& event, const std::vector<TimedEvent>& all) {
+    const XidMeaning meaning = xid_meaning(*event);
+    if (meaning.state != State::critical || has_own_criterion(meaning.code)) return false;
+    return meaning.role != XidRole::side_effect || std::ranges::none_of(all, [&](const TimedEvent& other) {
+               return other->address == event->address && event.may_be_within(incident_s, other) &&
+                      xid_meaning(*other).role <= XidRole::peer_went_down;
+           });
+}
+
 }  // namespace
 
 Proof prove_kernel_log_watched(const AcceptanceCase& host, std::string_view what) {
@@ -92,6 +106,25 @@ void prove_no_packet_loss(const AcceptanceCase& host, CriterionTally& tally) {
         return node && node->drained ? "on a drained node: confirm that the drain is intended" : "";
     };
     tally_xids(host, packet_loss_code, "none unexplained", excuse_for, tally);
+}
+
+void prove_no_fatal_link_events(const AcceptanceCase& host, CriterionTally& tally) {
+    const auto& events = host.snapshot.readings.events;
+    const auto xids = events_of_kind(events, {event_kind::xid});
+    for (const TimedEvent& event : xids) {
+        if (event->age_s <= host.window_s && is_critical_link_xid(event, xids))
+            tally.add(card_subject(host, *event), {Outcome::fail, sighting_text(host, *event)});
+    }
+    const PlannedResets planned(host.snapshot, host.policy);
+    for (const TimedEvent& event : events_of_kind(events, {event_kind::sxid})) {
+        if (event->age_s > host.window_s || detail_of(*event, event_detail::severity) != event_severity::fatal)
+            continue;
+        // A planned reset explains a port that goes down, and no other error.
+        const std::string excuse = xid_name(*event) == "SXid 20034" ? planned_reason(planned, event) : "";
+        tally.add(card_subject(host, *event),
+                  {excuse.empty() ? Outcome::fail : Outcome::explained,
+                   fmt::format("{}{}{}", sighting_text(host, *event), excuse.empty() ? "" : ", ", excuse)});
+    }
 }
 
 void prove_no_switch_link_downs(const AcceptanceCase& host, CriterionTally& tally) {
@@ -134,8 +167,7 @@ void prove_no_switch_link_downs(const AcceptanceCase& host, CriterionTally& tall
 std::vector<OtherXid> other_xids_of(const AcceptanceCase& host) {
     std::map<std::pair<std::string, std::string>, OtherXid> found;
     for (const Event& event : host.snapshot.readings.events) {
-        const auto code = xid_meaning(event).code;
-        const bool has_criterion = code == signal_integrity_code || code == peer_reset_code || code == packet_loss_code;
+        const bool has_criterion = has_own_criterion(xid_meaning(event).code);
         if (event.kind != event_kind::xid || event.age_s > host.window_s || has_criterion) continue;
         const OtherXid seen{std::string(after(xid_name(event), " ")), card_subject(host, event), event.text, 0,
                             event.age_s};

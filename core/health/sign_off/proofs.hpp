@@ -37,6 +37,8 @@ Proof prove_kernel_log_watched(const AcceptanceCase& host, std::string_view what
 void prove_no_signal_integrity_resets(const AcceptanceCase& host, CriterionTally& tally);
 void prove_no_peer_resets(const AcceptanceCase& host, CriterionTally& tally);
 void prove_no_packet_loss(const AcceptanceCase& host, CriterionTally& tally);
+// Critical Xids that have no criterion of their own, and fatal SXids. It only objects; coverage gives the pass.
+void prove_no_fatal_link_events(const AcceptanceCase& host, CriterionTally& tally);
 void prove_no_switch_link_downs(const AcceptanceCase& host, CriterionTally& tally);
 std::vector<OtherXid> other_xids_of(const AcceptanceCase& host);
 

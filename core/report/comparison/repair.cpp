@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "health/proof.hpp"
+#include "model/counter_names.hpp"
 #include "report/comparison/changes.hpp"
 #include "report/comparison/later_counts.hpp"
 
@@ -86,15 +87,57 @@ Proof prove_repair(const PortCase& port, const std::vector<Finding>& findings, s
     return proof;
 }
 
+bool has_histogram(const Port& port) {
+    return port.errors && std::ranges::any_of(port.errors->totals, [](const auto& total) {
+               return total.first.starts_with("fec_bin") && total.second;
+           });
+}
+
+bool has_raw_errors(const Port& port) {
+    return port.errors && (port.errors->total(counter::raw_errors) || port.errors->device_ratio(counter::raw_errors));
+}
+
+bool has_eye_on(const Eye& eye, const std::vector<int>& lanes) {
+    return !eye.empty() &&
+           std::ranges::all_of(lanes, [&](int lane) { return lane < std::ssize(eye.lanes) && eye.lanes[lane]; });
+}
+
+bool lacks_eye(const Finding& finding, const PortCase& after) {
+    if (!finding.summary.starts_with("PCIe")) return !after.port.eye || !has_eye_on(*after.port.eye, finding.lanes);
+    return after.card == nullptr || !after.card->pcie ||
+           std::ranges::none_of(after.card->pcie->hops,
+                                [&](const PcieHop& hop) { return has_eye_on(hop.eye, finding.lanes); });
+}
+
+bool lacks_readings(const Finding& finding, const Port& before, const PortCase& after) {
+    if (finding.code == "fec.tail") return has_histogram(before) && !has_histogram(after.port);
+    if (finding.code == "eye.margin") return lacks_eye(finding, after);
+    if (finding.code == "ber.raw" || finding.code == "trend.ber") return !has_raw_errors(after.port);
+    if (finding.code == "nvlink.ber") return contains(finding.summary, "raw BER") && !has_raw_errors(after.port);
+    return (finding.family == Family::optics && !after.port.module) ||
+           (finding.family == Family::pcie && (after.card == nullptr || !after.card->pcie));
+}
+
 // What BEFORE found fault with must have been read again.
-std::optional<Proof> unread_in_after(const std::vector<Finding>& old, const PortCase& after) {
+std::optional<Proof> unread_in_after(const std::vector<Finding>& old, const Port& before, const PortCase& after) {
     for (const Finding& finding : old) {
-        const bool unread = (finding.family == Family::optics && !after.port.module) ||
-                            (finding.family == Family::pcie && (after.card == nullptr || !after.card->pcie));
-        if (unread)
+        if (lacks_readings(finding, before, after))
             return Proof{Outcome::not_yet_provable, fmt::format("AFTER lacks the readings behind {}", finding.code)};
     }
     return std::nullopt;
+}
+
+// AFTER still remembers the events that led to the repair. Where their order is unknown, all stay.
+void drop_events_before(const Snapshot& before, Snapshot& after) {
+    if (!before.taken || !after.taken) return;
+    const Moment &start = *before.taken, &end = *after.taken;
+    const bool same_boot = start.boot_id == end.boot_id;
+    const double elapsed_s = same_boot ? end.uptime_s - start.uptime_s : end.unix_s - start.unix_s;
+    if (elapsed_s <= 0) return;
+    // Only the wall clock spans a reboot, and it may step. Whatever this boot logged is later.
+    const double between_s = same_boot ? elapsed_s : std::max(elapsed_s, end.uptime_s);
+    constexpr double rounding_s = 0.001;
+    std::erase_if(after.readings.events, [&](const Event& event) { return event.age_s + rounding_s >= between_s; });
 }
 
 std::optional<Period> error_period(const PortCase& port) {
@@ -109,6 +152,7 @@ std::vector<Repair> compare_reports(const Report& before, const Report& after, c
     const HostCase later{after.snapshot, policy};
     // AFTER as it would read had its counters been cleared at BEFORE, so that the same rules judge the difference.
     Snapshot since = after.snapshot;
+    drop_events_before(before.snapshot, since);
     const auto in_since = [&](const Port* port) -> Port& {
         return since.readings.ports[port - after.snapshot.readings.ports.data()];
     };
@@ -150,7 +194,8 @@ std::vector<Repair> compare_reports(const Report& before, const Report& after, c
 
         Proof proof = prove_repair(new_port, findings_about(new_port.port, verdict), drops[at],
                                    std::ranges::any_of(old_findings, is_flapping));
-        if (proof.outcome != Outcome::fail) proof = unread_in_after(old_findings, new_port).value_or(proof);
+        if (proof.outcome != Outcome::fail)
+            proof = unread_in_after(old_findings, old_port.port, new_port).value_or(proof);
         repair.outcome = proof.outcome;
         // The rules took the counts since BEFORE for all since a clear.
         constexpr std::string_view totals = "since last clear";
