@@ -18,9 +18,13 @@ program(linkhealth cli/main.cpp cli)
 configure_file(report/build_facts.cpp.in build_facts.cpp @ONLY)
 target_sources(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schema/policy.toml)
-file(READ ${PROJECT_SOURCE_DIR}/schema/policy.toml DEFAULT_POLICY)
-configure_file(config/default_policy.cpp.in default_policy.cpp @ONLY)
+add_executable(flatten_policy config/main.cpp config/toml_tree.cpp)
+target_include_directories(flatten_policy PRIVATE ${PROJECT_BINARY_DIR}/include/config)
+target_link_libraries(flatten_policy PRIVATE base)
+set_target_properties(flatten_policy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT default_policy.cpp
+                   COMMAND flatten_policy < ${PROJECT_SOURCE_DIR}/schema/policy.toml > default_policy.cpp
+                   DEPENDS flatten_policy ${PROJECT_SOURCE_DIR}/schema/policy.toml)
 target_sources(config PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/default_policy.cpp)
 
 include(fleet/page.cmake)

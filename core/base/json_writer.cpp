@@ -29,6 +29,16 @@ void JsonWriter::boolean(bool value) { output_->writer.Bool(value); }
 std::string JsonWriter::text() const { return {output_->buffer.GetString(), output_->buffer.GetSize()}; }
 
 void JsonWriter::string(std::string_view text) {
+    // Nearly all strings are member names, which need neither cleaning nor escapes.
+    std::array<char, 64> quoted;
+    const auto is_plain = [](char byte) { return byte > '"' && byte <= '~' && byte != '\\'; };
+    if (text.size() + 2 <= quoted.size() && std::ranges::all_of(text, is_plain)) {
+        quoted[0] = quoted[text.size() + 1] = '"';
+        text.copy(&quoted[1], text.size());
+        output_->writer.RawValue("", 0, rapidjson::kStringType);  // for the comma or colon before it
+        std::copy_n(quoted.data(), text.size() + 2, output_->buffer.Push(text.size() + 2));
+        return;
+    }
     const std::string safe = printable(text);
     output_->writer.String(safe.data(), static_cast<rapidjson::SizeType>(safe.size()));
 }

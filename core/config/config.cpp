@@ -1,5 +1,6 @@
 #include "config/config.hpp"
 
+#include "config/default_policy.hpp"
 #include "config/toml_codec.hpp"
 
 namespace linkhealth {
@@ -62,9 +63,18 @@ void read_limit_blocks(const TomlNode& blocks, const std::string& site_file, Pol
     for (const TomlNode& block : blocks.children) read_limit_block(block, site_file, policy);
 }
 
+TomlNode unflatten(const FlatTomlNode*& next) {
+    const FlatTomlNode& flat = *next++;
+    TomlNode node{std::string(flat.key), 0, flat.type, std::string(flat.string), flat.number, flat.boolean};
+    node.children.reserve(flat.children);
+    while (node.children.size() < flat.children) node.children.push_back(unflatten(next));
+    return node;
+}
+
 Policy default_policy() {
     Policy policy;
-    const TomlNode document = parse_toml(default_policy_toml()).value();
+    const FlatTomlNode* first = default_policy_nodes().data();
+    const TomlNode document = unflatten(first);
     for (const TomlNode& section : document.children) {
         if (section.key == "limit") continue;
         for (const TomlNode& key : section.children) policy.keys[key.key] = {key.string, section.key == "settings", {}};

@@ -19,7 +19,4 @@ struct Config {
 // The defaults with a site's TOML over them. `origin` names the file in errors and as the source of its limits.
 Result<Config> parse_config(std::string_view toml, const std::string& origin);
 
-// schema/policy.toml, compiled in.
-std::string_view default_policy_toml();
-
 }  // namespace linkhealth

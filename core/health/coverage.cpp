@@ -30,23 +30,43 @@ bool light_is_unreadable(const Module& module) {
            std::ranges::all_of(light, [](const auto& lane) { return !lane && lane.reason() == Missing::malformed; });
 }
 
+// Counters that used to be readable, and that no other source stands in for.
+const Gap* lost_counters(const Port& port) {
+    const bool drops_counted = port.errors && port.errors->total(counter::link_downs);
+    return port.counters.gap && port.counters.gap->worked_before && !drops_counted ? &*port.counters.gap : nullptr;
+}
+
+void count_link(std::vector<Coverage>& all, const PortCase& judged) {
+    const Port& port = judged.port;
+    const Link& link = judged.link;
+    if (!port.link && !port.phy)
+        return count_group(all, Family::link, port.label, port.link.gap ? port.link : port.phy);
+    const bool usable =
+        link.state || (port.saved && (link.status_opcode || link.speed_gbps || !link.status_text.empty()));
+    const Gap unusable{Missing::malformed, "no readable link state", "", port.past.seen_up};
+    count_coverage(all, Family::link, port.label, usable ? lost_counters(port) : &unusable);
+}
+
+void count_ber(std::vector<Coverage>& all, const PortCase& judged) {
+    const Port& port = judged.port;
+    if (!port.errors) {
+        if (!port.errors.gap && port.eye) return count_coverage(all, Family::ber, port.label, nullptr);
+        return count_group(all, Family::ber, port.label, port.errors);
+    }
+    count_if_usable(all, Family::ber, port.label, has_error_ratio(*port.errors), "error counters");
+    const bool has_raw_errors = port.errors->total(counter::raw_errors).value_or(0) > 0 ||
+                                port.errors->device_ratio(counter::raw_errors).value_or(0) > 0;
+    const Gap no_limit{Missing::unsupported, "raw BER has no limit while the FEC is unknown",
+                       port.saved ? "save mlxlink's whole output" : "set raw_ber in a [[limit]] block"};
+    if (has_raw_errors && !judged.link.fec && !judged.limit("raw_ber").warning.value)
+        count_coverage(all, Family::ber, port.label, &no_limit);
+}
+
 void count_nic_port(std::vector<Coverage>& all, const PortCase& judged) {
     const Port& port = judged.port;
-    if (port.link || port.phy) {
-        count_if_usable(all, Family::link, port.label,
-                        judged.link.state || judged.link.status_opcode || judged.link.speed_gbps ||
-                            !judged.link.status_text.empty(),
-                        "link state");
-    } else {
-        count_group(all, Family::link, port.label, port.link.gap ? port.link : port.phy);
-    }
+    count_link(all, judged);
     if (!judged.may_have_signal() || judged.unused()) return;
-    if (port.errors) {
-        count_if_usable(all, Family::ber, port.label, has_error_ratio(*port.errors), "error counters");
-    } else {
-        count_group(all, Family::ber, port.label,
-                    port.errors.gap || !port.eye ? port.errors : Group<Counters>{Counters{}});
-    }
+    count_ber(all, judged);
     if (port.module) {
         count_if_usable(all, Family::optics, port.label, !light_is_unreadable(*port.module), "Rx power");
     } else {
@@ -57,7 +77,9 @@ void count_nic_port(std::vector<Coverage>& all, const PortCase& judged) {
 
 // A link whose state or counters cannot be read is not checked, whatever else is known of it.
 void count_nvlink(std::vector<Coverage>& all, const Port& port) {
-    const auto& gap = port.link.gap ? port.link.gap : port.counters.gap;
+    const bool lost_ber = port.errors.gap && port.errors.gap->reason >= Missing::denied;
+    const auto& of_counters = lost_ber ? port.errors.gap : port.counters.gap;
+    const auto& gap = port.link.gap ? port.link.gap : of_counters;
     if (gap || port.link || port.phy || port.errors || port.counters)
         count_coverage(all, Family::nvlink, port.label, gap ? &*gap : nullptr);
 }
@@ -71,6 +93,8 @@ void count_card(std::vector<Coverage>& all, const Card& card) {
     } else {
         count_group(all, Family::pcie, card.address, card.pcie);
     }
+    if (card.aer.gap && card.aer.gap->worked_before && card.pcie)
+        count_group(all, Family::pcie, card.address, card.aer);
     count_group(all, Family::thermal, card.address, card.temperatures);
     count_group(all, Family::nvlink, card.address, card.gpu);
 }

@@ -1,5 +1,7 @@
 #include "health/optical_lanes.hpp"
 
+#include "base/text.hpp"
+
 namespace linkhealth {
 
 std::vector<int> optical_lanes_in_use(const Module& module, const Link& link) {
@@ -15,7 +17,9 @@ std::vector<int> optical_lanes_in_use(const Module& module, const Link& link) {
     int in_use = count;
     while (in_use > 0 && lifeless(in_use - 1)) --in_use;
     // Modules have 1, 2, 4 or 8 lanes, so three live lanes of four are one dead lane. None at all is a dead module.
-    if (in_use == 0 || (in_use & (in_use - 1)) != 0) in_use = count;
+    // Two carry a wider link only in a bidirectional module.
+    const bool half_dead = in_use == 2 && link.lanes && !contains_any_case(module.compliance, "BiDi");
+    if (in_use == 0 || (in_use & (in_use - 1)) != 0 || half_dead) in_use = count;
     std::vector<int> lanes;
     lanes.reserve(in_use);
     for (int lane = 0; lane < in_use; ++lane) lanes.push_back(lane);

@@ -20,6 +20,22 @@ std::uint64_t advance_baseline(CounterTrack::Baseline& baseline, std::uint64_t n
     return now > from ? now - from : 0;
 }
 
+std::vector<std::uint64_t> advance_baselines(CounterTrack& track, const Counters& counters,
+                                             const TrackContext& context) {
+    std::vector<std::uint64_t> growth(track.names.size());
+    for (const auto& [name, total] : counters.totals) {
+        // What is only exported needs no windows.
+        if (name.ends_with("_bytes") || (!context.follows_fec_bins && name.starts_with("fec_bin"))) continue;
+        // All ones is what a card that has left the bus reads as.
+        if (!total || *total == ~std::uint64_t{0} || track.names.size() >= max_tracked_counters) continue;
+        const std::size_t position = position_of(track.names, name);
+        track.baselines.resize(track.names.size());
+        growth.resize(track.names.size());
+        growth[position] = advance_baseline(track.baselines[position], *total);
+    }
+    return growth;
+}
+
 void add_growth(GrowthRow& row, const CounterTrack::Step& step) {
     row.seen_s += step.seconds;
     for (std::size_t i = 0; i < step.growth.size(); ++i) {
@@ -47,16 +63,23 @@ struct Sums {
     }
 };
 
-// Sums the rows that lie mostly within `span_s` before `end_s`, and the latest one however long it is.
-Sums sum_rows(const std::deque<GrowthRow>& rows, double end_s, double span_s, std::size_t counters) {
-    Sums sums{0, std::vector<Growth>(counters)};
-    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-        const double anchor_s = row == rows.rbegin() ? row->end_s : (row->start_s + row->end_s) / 2;
-        if (anchor_s <= end_s - span_s) break;
-        sums.add(*row);
+// Sums the rows that lie mostly within a span before `end_s`, and the latest one however long it is. Each longer span
+// carries on from the one before.
+struct GrowingSum {
+    const std::deque<GrowthRow>& rows;
+    double end_s;
+    Sums sums;
+    std::deque<GrowthRow>::const_reverse_iterator row = rows.rbegin();
+
+    const Sums& over(double span_s) {
+        for (; row != rows.rend(); ++row) {
+            const double anchor_s = row == rows.rbegin() ? row->end_s : (row->start_s + row->end_s) / 2;
+            if (anchor_s <= end_s - span_s) break;
+            sums.add(*row);
+        }
+        return sums;
     }
-    return sums;
-}
+};
 
 // Each counter's worst short window that ended within the quiet time, against the longest time that any of them saw.
 Sums worst_short_window(const std::deque<GrowthRow>& rows, double now_s, double quiet_s, std::size_t counters) {
@@ -92,8 +115,11 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     const bool same_boot = boot_id == context.boot_id;
     if (same_boot && source == group.source && now_s <= read_s) return std::nullopt;
     const double start_s = read_s;
-    const bool comparable =
-        same_boot && source == group.source && !was_cleared(since_clear_s, group->since_clear_s, now_s - start_s);
+    const bool cleared = same_boot && was_cleared(since_clear_s, group->since_clear_s, now_s - start_s);
+    const bool comparable = same_boot && source == group.source && !cleared;
+    // After a clear the totals are news again: they alone tell of the time between the clear and this reading.
+    if (cleared) observed_s = 0;
+    if (cleared) totals_disowned = false;
     if (!comparable) {
         for (Baseline& baseline : baselines) baseline = {.grew_s = baseline.grew_s};
     }
@@ -103,17 +129,7 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     read_s = now_s;
     since_clear_s = group->since_clear_s;
 
-    Step step{now_s - start_s, {}};
-    for (const auto& [name, total] : group->totals) {
-        // What is only exported needs no windows.
-        if (name.ends_with("_bytes") || (!context.follows_fec_bins && name.starts_with("fec_bin"))) continue;
-        // All ones is what a card that has left the bus reads as.
-        if (!total || *total == ~std::uint64_t{0} || names.size() >= max_tracked_counters) continue;
-        const std::size_t position = position_of(names, name);
-        baselines.resize(names.size());
-        step.growth.resize(names.size());
-        step.growth[position] = advance_baseline(baselines[position], *total);
-    }
+    Step step{now_s - start_s, advance_baselines(*this, *group, context)};
 
     const bool in_grace = (start_s + now_s) / 2 - context.boot_s < context.boot_grace_s;
     const auto dropped =
@@ -125,7 +141,7 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     // Watched from the boot on, the totals add only the bring-up, which does not count.
     if (comparable && start_s - context.boot_s < context.boot_grace_s && group.uptime_s >= context.boot_grace_s)
         totals_disowned = true;
-    if (comparable) observed_s += step.seconds;
+
     if (context.restarts_with_link && (!same_boot || dropped > 0 || !context.link_up || !was_up)) {
         minutes.rows.clear();
         quarters.rows.clear();
@@ -136,6 +152,7 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     for (std::size_t i = 0; i < step.growth.size(); ++i) {
         if (step.growth[i] > 0) baselines[i].grew_s = now_s;
     }
+    observed_s += step.seconds;
     add_growth(minutes.row_for(start_s, now_s), step);
     add_growth(quarters.row_for(start_s, now_s), step);
     return step;
@@ -157,9 +174,11 @@ void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
         return window;
     };
     counters.windows.clear();
+    counters.windows.reserve(4);
+    GrowingSum fine{minutes.rows, now_s, {0, std::vector<Growth>(names.size())}};
+    GrowingSum coarse{quarters.rows, now_s, fine.sums};
     for (const double span_s : {short_window_s, hour_s, long_window_s, day_s}) {
-        const auto& rows = span_s == day_s ? quarters.rows : minutes.rows;
-        counters.windows.push_back(window_of(sum_rows(rows, now_s, span_s, names.size()), span_s, INFINITY));
+        counters.windows.push_back(window_of((span_s == day_s ? coarse : fine).over(span_s), span_s, INFINITY));
     }
     Window worst = window_of(worst_short_window(minutes.rows, now_s, quiet_s, names.size()), short_window_s, quiet_s);
     counters.worst = worst.growth.empty() || worst.seen_s <= 0 ? std::nullopt : std::optional(std::move(worst));

@@ -26,9 +26,9 @@ Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time
             if (!group) return;
             const bool bit_errors = name == "errors";
             CounterTrack& track = device.tracks[std::string(name)];
-            steps[std::string(name)] = track.take_in(
-                group, {time.boot_id, time.boot_s, time.settings.boot_grace_s, bit_errors || name == "flow", bit_errors,
-                        link_up, owner.kind == DeviceKind::nic});
+            steps[std::string(name)] =
+                track.take_in(group, {time.boot_id, time.boot_s, time.settings.boot_grace_s, name != "counters",
+                                      bit_errors, link_up, owner.kind == DeviceKind::nic});
             track.annotate(*group, time.now_s, time.settings.quiet_s);
         }
     });

@@ -115,8 +115,8 @@ void read_port_counters(Port& port, const ReadContext& context) {
             text ? Reading<std::uint64_t>(parse_unsigned(*text), Missing::malformed) : gap_from(text.error()).reason,
             file.bits);
     }
-    if (counters.totals.empty()) {
-        port.counters = Gap{Missing::unsupported, "the kernel shows no counters for this port"};
+    if (std::ranges::none_of(counters.totals, [](const auto& total) { return bool(total.second); })) {
+        port.counters = Gap{Missing::unsupported, "the kernel shows no readable counter for this port"};
     } else {
         port.counters = std::move(counters);
     }

@@ -108,10 +108,11 @@ std::optional<Snapshot> saved_mlxlink(const SavedFile& file) {
     if (!output.cut.empty()) snapshot.troubles.push_back(cut_short(file, output.cut));
     output.errors.resize(std::min(output.errors.size(), max_devices_in_a_file));
     for (const auto& error : output.errors) {
-        // An error about one section leaves the others sound; a device that could not be opened is one that nobody
-        // judged.
-        snapshot.troubles.push_back(
-            {file.label, mlxlink_error_gap(error), output.devices.empty() || contains_any_case(error, "open")});
+        // An error about one section leaves the others sound; any other means a device that nobody judged.
+        const bool of_a_section =
+            std::ranges::any_of(std::array{"histogram", "eye", "monitor", "support", "not available"},
+                                [&](auto words) { return contains_any_case(error, words); });
+        snapshot.troubles.push_back({file.label, mlxlink_error_gap(error), output.devices.empty() || !of_a_section});
     }
     return snapshot;
 }

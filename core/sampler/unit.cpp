@@ -138,6 +138,13 @@ void Unit::report(Snapshot& snapshot) {
         merged.events.push_back(std::move(event));
     }
     events_.clear();
+    // No other unit has these ports, so they need no second copy.
+    auto& ports = snapshot.readings.ports;
+    const auto shared = [&](const Port& port) { return snapshot.readings.port_like(port) != nullptr; };
+    if (std::ranges::none_of(merged.ports, shared)) {
+        std::ranges::move(merged.ports, std::back_inserter(ports));
+        merged.ports.clear();
+    }
     merge(snapshot.readings, merged);
 }
 

@@ -193,3 +193,17 @@ def test_a_disabled_fallback_does_not_hide_that_the_registers_stopped_working(ho
     assert monitor.show().outcome == ("OK",)
     del monitor.environment["LD_PRELOAD"]
     assert monitor.after(10).outcome == ("UNKNOWN", "monitor.blind")
+
+
+@pytest.mark.parametrize("files", ["counters/*", "*state"])
+def test_values_that_stop_being_readable_are_unknown(card, monitor, files):
+    for file in (card.rdma / "ports/1").glob(files):
+        file.write_text("N/A (no PMA)\n")
+    assert monitor.after(10).outcome == ("UNKNOWN", "monitor.blind")
+
+
+def test_a_fatal_aer_error_counts_just_after_boot(host, card, monitor):
+    host.reboot(600)
+    monitor.show()
+    card.aer(fatal=1)
+    assert monitor.after(MINUTE).outcome == ("CRITICAL", "pcie.errors")

@@ -20,6 +20,9 @@ CASES = {
          "Rx Power Current [dBm]": "0.5,0.4,-40,-40 [-9.5..5.5]"}), "OK"),
     "one wavelength in four slots": (Output(rx=[0.5, -40, -40, -40], tx=[1, -40, -40, -40]).set(
         {"Bias Current [mA]": "7.5,0,0,0 [3..12]"}), "OK"),
+    "two dead lanes": (Output(rx=[0, 0, -40, -40], tx=[1, 1, -40, -40]).set({"Bias Current [mA]": "7,7,0,0"}),
+                       "CRITICAL optics.imbalance/lane_fault@2,3 optics.rx_power/lane_fault@2,3 "
+                       "optics.tx_power/module_fault@2,3"),
     "one bad lane": (Output(lane_ber=[1e-9, 1e-9, 3e-5, 1e-9]), "WARNING ber.raw/lane_fault@2"),
     "one lane sinks the port": (Output(lane_ber=[1e-9, 8e-4, 1e-9, 1e-9]), "CRITICAL ber.raw/lane_fault@1"),
     "all lanes marginal": (Output(lane_ber=[2e-5, 3e-5, 2e-5, 4e-5]), "WARNING ber.raw/marginal_channel@0,1,2,3"),
@@ -82,7 +85,7 @@ CASES = {
     "few drops in weeks": (Output(minutes=30000, drops=30), "OK"),
     "two drops in an hour": (Output(minutes=50, drops=2), "WARNING link.flapping/unknown@"),
     "many drops in days": (Output(minutes=8640, drops=30), "CRITICAL link.flapping/unknown@"),
-    "drop counter full": (Output("IB-NDR", drops=255), "WARNING counters.saturated/unknown@"),
+    "drop counter full": (Output("IB-NDR", drops=255), "CRITICAL counters.saturated/unknown@ link.flapping/unknown@"),
     "no cable": (Output().down(1024, "Cable is unplugged"), "CRITICAL link.down/no_cable@"),
     "no signal": (Output().copper().down(57, "Signal not detected"), "CRITICAL link.down/no_signal@"),
     "no light outranks the opcode": (Output(rx=DARK).down(2, "Negotiation failure"),
@@ -131,7 +134,8 @@ def test_an_implausible_reading_is_missing_and_the_tools_version_is_kept(folder)
 
 
 def test_a_skipped_rule_says_so(folder):
-    assert any("raw BER not judged" in note for note in judge(folder, CASES["unknown FEC skips raw"][0].text)["notes"])
+    report = judge(folder, CASES["unknown FEC skips raw"][0].text, options=["--require", "ber"])
+    assert "FEC is unknown" in report.finding("monitor.blind")["summary"]
 
 
 @pytest.mark.parametrize("selector, state", [

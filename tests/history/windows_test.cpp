@@ -71,11 +71,7 @@ TEST_CASE("what only looks like errors is not counted") {
     Counters& errors = *host.port().errors;
     const auto total = [&](std::uint64_t value) { errors.totals["effective_errors"] = value; };
     SECTION("a clear") {
-        total(3);
-        errors.since_clear_s = 0.0;
-    }
-    SECTION("a clear after which the counter has passed its old value") {
-        total(900);
+        total(0);
         errors.since_clear_s = 0.0;
     }
     SECTION("a reboot") {
@@ -103,6 +99,21 @@ TEST_CASE("what only looks like errors is not counted") {
     SECTION("a step of the wall clock") { host.now.unix_s -= 400 * day_s; }
     CHECK(host.after_minutes(1) == "OK");
     CHECK(host.after_minutes(3) == "OK");
+}
+
+TEST_CASE("errors since a clear are judged, though no window saw them") {
+    WatchedHost host;
+    host.after_minutes(130);
+    host.port().errors->since_clear_s = 0.0;
+    CHECK(host.after_minutes(1, effective_errors_of(host, 1e6)) == "CRITICAL ber.effective");
+}
+
+TEST_CASE("time that a retraining took out of the windows does not supersede the totals") {
+    WatchedHost host;
+    host.sweep(minute_s);
+    WatchedHost::add(host.port().errors, counter::effective_errors, 1e8);
+    WatchedHost::add(host.port().errors, counter::link_downs, 1);
+    CHECK(host.after(130 * minute_s) == "CRITICAL ber.effective");
 }
 
 TEST_CASE("rare readings still give a rate") {

@@ -13,20 +13,34 @@ bool is_pcie_call(const Rows& call) {
            contains(call.last_title, "pcie");
 }
 
+// Whether a row that both calls have can be one port's, read a moment later: counts only grow, and light hardly moves.
+bool may_have_moved_on(const Rows& known, const Rows& call, std::string_view key) {
+    constexpr double steady_db = 1;
+    const auto earlier = mlxlink::lane_numbers(before(*known.find({key}), "["));
+    const auto later = mlxlink::lane_numbers(before(*call.find({key}), "["));
+    return std::ranges::equal(earlier, later, [&](const auto& one, const auto& other) {
+        if (!one || !other) return !one && !other;
+        return contains(key, "dbm") ? std::abs(*one - *other) <= steady_db : *other >= *one;
+    });
+}
+
 // Whether a call cannot be a further call for the port that `known` describes.
 bool contradicts(const Rows& known, const Rows& call) {
-    for (const auto* key : {"state", "speed", "width", "vendorserialnumber", "firmwareversion", "labelport"}) {
-        if (known.has(key) && call.has(key) && known.text({key}) != call.text({key})) return true;
-    }
-    // The same module, so the same port. Otherwise a section that comes twice may be another port's, and must not hide
-    // it.
+    const auto differs = [&](const char* key) {
+        return known.has(key) && call.has(key) && known.text({key}) != call.text({key});
+    };
+    if (!call.device.empty() && call.device == known.device) return differs("state");
+    if (std::ranges::any_of(
+            std::array{"state", "speed", "width", "vendorserialnumber", "firmwareversion", "labelport", "statusopcode"},
+            differs))
+        return true;
+    // A section that comes twice may be another port's, and must not hide it. Even the serial proves nothing: the
+    // ends of a splitter share one.
     const bool same_module = !known.text({"vendorserialnumber"}).empty() && call.has("vendorserialnumber");
-    const bool same_name = !call.device.empty() && call.device == known.device;
-    if (same_module || same_name) return false;
     return std::ranges::any_of(
-        std::array{"rawphysicalerrorsperlane", "effectivephysicalerrors", "rxpowercurrent[dbm]", "statusopcode",
-                   "bin0"},
-        [&](const char* key) { return known.has(key) && call.has(key) && known.text({key}) != call.text({key}); });
+        std::array{"timesincelastclear[min]", "rawphysicalerrorsperlane", "effectivephysicalerrors", "symbolerrors",
+                   "linkdowncounter", "rxpowercurrent[dbm]", "txpowercurrent[dbm]", "bin0"},
+        [&](const char* key) { return differs(key) && !(same_module && may_have_moved_on(known, call, key)); });
 }
 
 struct CallsOfDevice {

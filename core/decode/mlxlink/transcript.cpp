@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/json_value.hpp"
 #include "base/text.hpp"
 #include "decode/mlxlink/cut.hpp"
@@ -57,6 +59,10 @@ public:
         }
         if (transcript_.cut.empty()) transcript_.cut = sign_of_cut(call_, ends_in_mid_line ? last_line : "");
         end_call();
+        for (const auto& device : named_) {
+            const bool answered = std::ranges::count(transcript_.calls, device, &Rows::device) > 0;
+            if (!answered && transcript_.errors.empty()) transcript_.errors.push_back("no output for " + device);
+        }
         return std::move(transcript_);
     }
 
@@ -91,9 +97,11 @@ private:
         const auto command = words(line);
         const std::string device = option_value(command, "-d", "--device");
         if (device.empty()) return;
+        if (transcript_.cut.empty()) transcript_.cut = sign_of_cut(call_, "");
         end_call();
         const std::string port = option_value(command, "-p", "--port");
         call_.device = printable(port.empty() || port == "1" ? device : device + ":" + port);
+        if (named_.size() < max_named_devices) named_.insert(call_.device);
     }
 
     void take_json(std::string_view document) {
@@ -126,6 +134,9 @@ private:
         call_.values.try_emplace(normal_key(key), fmt::format("{}", fmt::join(cells, ",")));
     }
 
+    static constexpr std::size_t max_named_devices = 1024;
+
+    std::set<std::string> named_;
     Transcript transcript_;
     Rows call_;
 };
