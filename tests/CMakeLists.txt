@@ -15,6 +15,7 @@ target_link_libraries(unit_tests PRIVATE test_support)
 target_precompile_headers(unit_tests REUSE_FROM test_support)
 set_target_properties(unit_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME unit COMMAND unit_tests)
+set_tests_properties(unit PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
 # Simulators, stand-ins and their tests.
 file(GLOB extra_targets CONFIGURE_DEPENDS */targets.cmake)

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/text.hpp"
 #include "cli/table.hpp"
 #include "cli/verbs.hpp"

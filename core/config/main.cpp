@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <iterator>
+#include <span>
 
 #include "config/toml_tree.hpp"
 

@@ -1,5 +1,7 @@
 #include "fleet/mixed_parts.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 #include "model/finding_catalogue.hpp"
 

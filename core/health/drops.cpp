@@ -1,5 +1,7 @@
 #include "health/drops.hpp"
 
+#include <deque>
+
 #include "base/text.hpp"
 #include "health/period.hpp"
 #include "model/counter_names.hpp"

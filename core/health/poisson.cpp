@@ -1,5 +1,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
+#include <cmath>
+
 #include "health/statistics.hpp"
 
 namespace linkhealth {

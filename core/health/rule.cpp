@@ -1,5 +1,7 @@
 #include "health/rule.hpp"
 
+#include <set>
+
 #include "model/finding_catalogue.hpp"
 
 namespace linkhealth {

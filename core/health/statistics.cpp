@@ -1,5 +1,6 @@
 #include "health/statistics.hpp"
 
+#include <cmath>
 #include <numeric>
 
 namespace linkhealth {

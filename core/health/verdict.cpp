@@ -1,5 +1,7 @@
 #include "health/verdict.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 #include "health/monitor_findings.hpp"
 #include "model/finding_catalogue.hpp"

@@ -1,5 +1,7 @@
 #include "history/history.hpp"
 
+#include <set>
+
 namespace linkhealth {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "history/history_store.hpp"
 
 #include <cerrno>
+#include <set>
 
 #include "base/json_codec.hpp"
 
@@ -14,8 +15,8 @@ template <class Visit>
 void for_each_timeline(History& history, Visit visit) {
     const auto visit_tracks = [&](const std::string& key, DeviceMemory& device) {
         for (auto& [group, track] : device.tracks) {
-            visit(fmt::format("{} {} minutes", key, group), track.minutes);
-            visit(fmt::format("{} {} quarters", key, group), track.quarters);
+            visit(fmt::format("{} {} m", key, group), track.minutes);
+            visit(fmt::format("{} {} q", key, group), track.quarters);
         }
     };
     for (auto& [address, card] : history.cards) visit_tracks("card " + address, card.device);
@@ -26,6 +27,34 @@ void for_each_timeline(History& history, Visit visit) {
         visit(key + " day", port.traces.day);
         visit(key + " week", port.traces.week);
     }
+}
+
+// Rows are many, so their members go by position and not by name.
+std::string row_json(const GrowthRow& row) {
+    return fmt::format("[{},{},{},[{}]]", row.start_s, row.end_s, row.seen_s, fmt::join(row.growth, ","));
+}
+
+std::string row_json(const TraceRow& row) {
+    return fmt::format("[{},{},[{}],[{}]]", row.start_s, row.end_s, fmt::join(row.mean, ","),
+                       fmt::join(row.readings, ","));
+}
+
+template <class Row>
+Result<> read_row(std::string_view text, Row& row) try {
+    const auto json = parse_json(text);
+    if (!json) return fail(Error{json.error().message, EBADMSG});
+    std::size_t read = 0;
+    json->for_each_item([&](JsonValue item) {
+        std::size_t position = 0;
+        for_each_field(row, [&](std::string_view name, auto& member) {
+            if (position++ == read) read_json(item, member, name);
+        });
+        ++read;
+    });
+    if (read < Row::field_names.size()) return fail(Error{"a row is cut short", EBADMSG});
+    return {};
+} catch (const JsonMismatch& mismatch) {
+    return fail(Error{fmt::format("unexpected value for \"{}\"", mismatch.what()), EBADMSG});
 }
 
 // Keeps the first failure of a series of steps.
@@ -83,9 +112,9 @@ Result<> HistoryStore::load(History& history, std::string& sampler) {
         if (key.starts_with("port ")) outcome.decode(body, history.ports[std::string(after(key, " "))]);
     });
     for_each_timeline(history, [&](const std::string& key, auto& timeline) {
-        outcome +=
-            database_.run("SELECT body FROM rows WHERE key = ? ORDER BY start_s", {key},
-                          [&](std::string_view body, auto) { outcome.decode(body, timeline.rows.emplace_back()); });
+        outcome += database_.run(
+            "SELECT body FROM rows WHERE key = ? ORDER BY start_s", {key},
+            [&](std::string_view body, auto) { outcome += read_row(body, timeline.rows.emplace_back()); });
         if (!timeline.rows.empty()) stored_.insert(key);
     });
     outcome += database_.run("COMMIT");
@@ -113,7 +142,7 @@ Result<> HistoryStore::write_changes(History& history, std::string_view sampler)
         for (auto row = timeline.rows.rbegin();
              row != timeline.rows.rend() && row->end_s >= saved_s_ - latest_arrival_s; ++row) {
             outcome +=
-                database_.run("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", {key, row->start_s, to_json(*row)});
+                database_.run("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", {key, row->start_s, row_json(*row)});
         }
     });
     for (const std::string& key : stored_) {

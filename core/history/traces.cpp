@@ -1,5 +1,7 @@
 #include "history/traces.hpp"
 
+#include <cmath>
+
 namespace linkhealth {
 namespace {
 
@@ -36,7 +38,7 @@ std::optional<Correlation> correlate(const std::deque<TraceRow>& rows, std::size
                                      bool in_decades) {
     constexpr int least_samples = 8;
     constexpr int least_affected = 3;  // one spike at the hottest moment is no pattern
-    Correlation found{.driver_low = INFINITY, .driver_high = -INFINITY};
+    Correlation found{.driver_low = INFINITY, .driver_high = -HUGE_VAL};
     double sum_x = 0, sum_y = 0, sum_xx = 0, sum_yy = 0, sum_xy = 0;
     int affected = 0;
     for (const TraceRow& row : rows) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <linux/netlink.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -7,7 +9,6 @@
 #include "host/ethtool.hpp"
 
 struct mnl_socket;
-struct nlmsghdr;
 
 namespace linkhealth {
 

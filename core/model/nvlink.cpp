@@ -1,5 +1,7 @@
 #include "model/nvlink.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace linkhealth {

@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "base/text.hpp"
 #include "host/files.hpp"
 #include "model/counter_names.hpp"

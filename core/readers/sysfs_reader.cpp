@@ -1,6 +1,7 @@
 #include "readers/sysfs_reader.hpp"
 
 #include <cerrno>
+#include <span>
 
 #include "base/text.hpp"
 #include "host/files.hpp"

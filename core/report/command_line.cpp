@@ -1,5 +1,8 @@
 #include "report/command_line.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include <getopt.h>
 
 #include "base/text.hpp"

@@ -62,7 +62,7 @@ std::optional<Snapshot> saved_eeprom(const SavedFile& file) {
 }
 
 std::optional<Snapshot> saved_snapshot(const SavedFile& file) {
-    const auto start = file.text.find("{");
+    const auto start = file.text.find('{');
     if (start == std::string_view::npos || !contains(file.text, "\"format\"") || !contains(file.text, "\"readings\""))
         return std::nullopt;
     const auto json = parse_json(file.text.substr(start, file.text.rfind('}') + 1 - start));

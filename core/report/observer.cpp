@@ -75,7 +75,7 @@ Result<Snapshot> Observer::sweep(double timeout_s, const std::atomic<bool>* canc
     return fail(Error{complaint, contains(complaint, "in time") ? ETIMEDOUT : 0});
 }
 
-Snapshot Observer::live_snapshot(double timeout_s, const std::atomic<bool>* cancelled) {
+std::optional<Snapshot> Observer::stored_snapshot() const {
     const double due_s = 0.85 * config_.readers.interval_s;
     std::vector<std::string> paths{places_.published_snapshot()};
     // A default directory is this user's alone, unless someone else got there first.
@@ -95,6 +95,11 @@ Snapshot Observer::live_snapshot(double timeout_s, const std::atomic<bool>* canc
         if (published) return age_s && *age_s <= stale_after_s ? std::move(*stored) : as_stale(*stored, age_s);
         if (age_s && *age_s < due_s) return std::move(*stored);
     }
+    return std::nullopt;
+}
+
+Snapshot Observer::live_snapshot(double timeout_s, const std::atomic<bool>* cancelled) {
+    if (auto stored = stored_snapshot()) return std::move(*stored);
 
     // Without a state directory to say what is due, every sweep runs every reader: so sweep as seldom as the slowest.
     if (last_ && age_of(*last_, host_moment(places_.root)).value_or(INFINITY) < config_.readers.slow_interval_s)

@@ -29,6 +29,8 @@ public:
 private:
     Observer(Sources sources, Places places, Config config)
         : sources_(std::move(sources)), places_(std::move(places)), config_(std::move(config)) {}
+    // One that makes a sweep unnecessary: a resident sampler's, however old, or a fresh one of this user's.
+    std::optional<Snapshot> stored_snapshot() const;
     Snapshot live_snapshot(double timeout_s, const std::atomic<bool>* cancelled);
     Result<Snapshot> sweep(double timeout_s, const std::atomic<bool>* cancelled) const;
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <csignal>
 #include <random>
+#include <set>
 
 #include "host/clock.hpp"
 #include "host/files.hpp"

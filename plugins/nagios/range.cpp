@@ -1,5 +1,6 @@
 #include "nagios/range.hpp"
 
+#include <array>
 #include <charconv>
 
 #include "base/text.hpp"
@@ -13,7 +14,7 @@ Result<Range> Range::parse(std::string_view text) {
     const auto start_text = has_start ? before(body, ":") : "";
     const auto end_text = has_start ? after(body, ":") : body;
     auto start = start_text.empty() ? 0 : parse_double(start_text);
-    if (start_text == "~") start = -INFINITY;
+    if (start_text == "~") start = -HUGE_VAL;
     const auto end = has_start && end_text.empty() ? INFINITY : parse_double(end_text);
     if (!start || !end) return fail("\"{}\" is not a range such as 10, -8:, ~:-12 or @5:9", text);
     if (*start > *end)

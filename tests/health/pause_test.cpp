@@ -39,11 +39,11 @@ TEST_CASE("pause that follows heat is found on all three cards, though only one 
     WatchedHost host(3);
     warm_and_cool(host, pause_when_hot, [&](int minute, double) {
         if (minute != 28 && minute != 45) return;
-        LogScanner scanner("kernel log");
-        scanner.feed(
-            fmt::format("[100.5] mlx5_core 0000:21:00.0: temp_warn:173:(pid 0): High temperature on sensors with bit "
-                        "set {} 8000000000000000\n",
-                        minute == 28 ? 2 : 0));
+        LogScanner scanner("/dev/kmsg", LiveLog{.age_s = [](const LogStamp&) { return 0.0; }});
+        scanner.feed(fmt::format(
+            "4,1,{}000000,-;mlx5_core 0000:21:00.0: temp_warn:173:(pid 0): High temperature on sensors with bit "
+            "set {} 8000000000000000\n",
+            minute * 60, minute == 28 ? 2 : 0));
         host.readings.events = scanner.finish().events;
     });
     const Verdict verdict = host.verdict();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "config/config.hpp"
 #include "health/verdict.hpp"
 #include "history/history.hpp"

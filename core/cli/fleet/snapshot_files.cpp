@@ -1,5 +1,7 @@
 #include "cli/fleet/snapshot_files.hpp"
 
+#include <set>
+
 #include "base/json_value.hpp"
 #include "base/text.hpp"
 #include "host/file_search.hpp"

@@ -52,18 +52,19 @@ bool blames_heat(const Event& event) {
     return contains_any_case(detail_of(event, event_detail::reason), "high temperature");
 }
 
-// An all-clear does not end the finding: what overheats under load will again.
+// An all-clear only starts the quiet time anew: what overheats under load will again.
 void judge_heat_warning(const NicLog& log, const TimedEvent& event, Findings& findings) {
     const bool chip = event->kind == event_kind::chip_hot;
     const Port* port = chip ? nullptr : port_of_hot_cage(log.host, *event);
-    if (!is_recent(log.host, *event, port)) return;
+    const auto* clear =
+        log.first_after(event, [](const Event& each) { return each.kind == event_kind::temperature_clear; });
+    if (!is_recent(log.host, clear != nullptr ? **clear : *event, port)) return;
     Finding finding = event_finding(
         *event, chip ? "nic.temperature" : "optics.temperature", State::warning,
         port == nullptr ? log.subject : port->label,
         fmt::format("{} passed its warning temperature", chip ? "the chip" : "the module in " + cage_text(*event)),
         Cause::overheating);
-    if (const auto* clear =
-            log.first_after(event, [](const Event& each) { return each.kind == event_kind::temperature_clear; })) {
+    if (clear != nullptr) {
         const auto later_s = clear->seconds_from(event);
         finding.evidence.push_back(
             fmt::format("the card gave the all-clear {}later", later_s ? duration_text(*later_s) + " " : ""));

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "health/error_ratios.hpp"
 #include "health/rules/nic_rules.hpp"
 #include "model/counter_names.hpp"

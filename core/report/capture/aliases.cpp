@@ -1,5 +1,7 @@
 #include "report/capture/aliases.hpp"
 
+#include <fmt/format.h>
+
 #include <cctype>
 
 #include "base/text.hpp"

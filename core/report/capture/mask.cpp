@@ -1,5 +1,6 @@
 #include "report/capture/mask.hpp"
 #include <functional>
+#include <set>
 
 #include "base/text.hpp"
 #include "report/capture/aliases.hpp"

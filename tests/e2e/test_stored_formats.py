@@ -1,0 +1,37 @@
+"""What earlier versions stored, from a simulated host, still opens whole. Never change the samples: add new ones."""
+
+import json
+import sqlite3
+
+from monitor import judge
+from simhost import TOP, put
+
+FORMAT_1 = TOP / "tests/stored/format1"
+
+
+def holds_all_of(later, earlier):
+    if isinstance(earlier, dict):
+        return all(key in later and holds_all_of(later[key], value) for key, value in earlier.items())
+    if isinstance(earlier, list):
+        return len(later) == len(earlier) and all(map(holds_all_of, later, earlier))
+    return later == earlier
+
+
+def test_snapshot_and_configuration(folder):
+    snapshot = (FORMAT_1 / "snapshot.json").read_text()
+    report = judge(folder, snapshot)
+    assert report.outcome == ("WARNING", "ber.raw", "link.flapping")
+    assert holds_all_of(report["snapshot"], json.loads(snapshot))
+    assert judge(folder, snapshot, config=(FORMAT_1 / "linkhealth.toml").read_text())["state"] == "CRITICAL"
+
+
+def test_history(host, monitor):
+    host.add_card(fwctl=True).ndr_link(seconds=3840, lane_errors=[3000, 3000, 12 * 10**8, 3000])
+    host.add_card().down()
+    put(host.root / "proc/sys/kernel/random", boot_id="stored-boot")
+    monitor.state.mkdir()
+    with sqlite3.connect(monitor.state / "history.db") as database:
+        database.executescript((FORMAT_1 / "history.sql").read_text())
+    report = monitor.after(300)
+    assert report.outcome == ("CRITICAL", "ber.raw", "link.down", "link.flapping")
+    assert report.port("mlx5_0:1")["errors"]["value"]["windows"][0]["seen_s"] == 240
