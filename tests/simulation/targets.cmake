@@ -1,6 +1,6 @@
 # Optimised, unlike the unit tests, since they run for millions of simulated minutes.
 add_executable(link_simulation ${CMAKE_CURRENT_LIST_DIR}/link_simulation.cpp)
-add_executable(history_size ${CMAKE_CURRENT_LIST_DIR}/history_size.cpp support/temporary_directory.cpp)
+add_executable(history_size ${CMAKE_CURRENT_LIST_DIR}/history/history_size.cpp support/temporary_directory.cpp)
 foreach(simulation link_simulation history_size)
   target_include_directories(${simulation} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${simulation} PRIVATE config history)
