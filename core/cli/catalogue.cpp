@@ -47,39 +47,52 @@ std::string metrics_page() {
 }
 
 std::string findings_page() {
-    std::string page = page_head("Findings", "findings",
-                                 "A finding has a code, which says what is wrong, and a cause, which says why. Its "
-                                 "action is the cause's or, where\n"
-                                 "the cause is unknown, the code's. [Rules](rules.md) tells how each is decided.");
-    page += "\n## Causes\n\n| Cause | Evidence | First action | What confirms it |\n|---|---|---|---|\n";
-    for (const CauseEntry& entry : cause_catalogue()) {
-        page += fmt::format("| `{}` | {} | {} | {} |\n", name_of(entry.cause), entry.evidence,
-                            entry.action.empty() ? "the code's" : entry.action, entry.confirmation);
-    }
-    page += "\n## Codes\n\n| Code | Family | Meaning | First action |\n|---|---|---|---|\n";
+    std::string page =
+        page_head("Findings", "findings",
+                  "A finding has a code, which says what is wrong, and a cause, which says why. Each code links to its "
+                  "entry in the\n[runbook](runbook.md). `linkhealth catalogue json` gives both tables to programs.");
+    page += "\n## Codes\n\n| Code | Family | Meaning |\n|---|---|---|\n";
     for (const FindingEntry& entry : finding_catalogue())
         page +=
-            fmt::format("| `{}` | {} | {} | {} |\n", entry.code, name_of(entry.family), entry.meaning, entry.action);
+            fmt::format("| [`{0}`](runbook.md#{0}) | {1} | {2} |\n", entry.code, name_of(entry.family), entry.meaning);
+    page += "\n## Causes\n\n| Cause | Evidence | What confirms it |\n|---|---|---|\n";
+    for (const CauseEntry& entry : cause_catalogue())
+        page += fmt::format("| `{}` | {} | {} |\n", name_of(entry.cause), entry.evidence, entry.confirmation);
     return page;
 }
 
+std::string conditional_limit_section(const std::string& name, const LimitKey& key) {
+    std::string section =
+        fmt::format("\n### {}\n\n{}.\n\n| Where | Value | Source |\n|---|---|---|\n", name, key.meaning);
+    for (const LimitRow& row : key.rows) {
+        const auto conditions = selector_conditions(row.selector);
+        section += fmt::format("| {} | `{}` | {} |\n",
+                               conditions.empty() ? "always" : fmt::format("`{}`", fmt::join(conditions, "`, `")),
+                               levels_toml(row, key.is_setting), row.source);
+    }
+    return section;
+}
+
 std::string limits_page() {
-    std::string page = page_head(
-        "Default limits", "limits",
-        "For each level, the last row whose conditions hold wins. A module's own limits outrank these, and a site's\n"
-        "[configuration](configuration.md) outranks both. None has been tuned on hardware.");
+    std::string uniform = "\n## The same everywhere\n\n| Key | Meaning | Value | Source |\n|---|---|---|---|\n";
+    std::string conditional =
+        "\n## By link, module or card\n\nFor each level, the last row whose conditions hold wins.\n";
     const Config defaults = parse_config("", "").value();
     for (const auto& [name, key] : defaults.policy.keys) {
-        page += fmt::format("\n### {}\n\n{}.{}\n", name, key.meaning,
-                            key.rows.empty() ? " No default." : "\n\n| Where | Value | Source |\n|---|---|---|");
-        for (const LimitRow& row : key.rows) {
-            const auto conditions = selector_conditions(row.selector);
-            page += fmt::format("| {} | `{}` | {} |\n",
-                                conditions.empty() ? "always" : fmt::format("`{}`", fmt::join(conditions, "`, `")),
-                                levels_toml(row, key.is_setting), row.source);
+        if (key.rows.empty()) {
+            uniform += fmt::format("| `{}` | {} | none | |\n", name, key.meaning);
+        } else if (key.rows.size() == 1 && selector_conditions(key.rows.front().selector).empty()) {
+            uniform += fmt::format("| `{}` | {} | `{}` | {} |\n", name, key.meaning,
+                                   levels_toml(key.rows.front(), key.is_setting), key.rows.front().source);
+        } else {
+            conditional += conditional_limit_section(name, key);
         }
     }
-    return page;
+    return page_head("Default limits", "limits",
+                     "A module's own limits outrank these, and a site's [configuration](configuration.md#limits) "
+                     "outranks both.\n\"Our judgement\" marks a choice that no vendor or standard publishes. None has "
+                     "been tuned on hardware.") +
+           uniform + conditional;
 }
 
 }  // namespace

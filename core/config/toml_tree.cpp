@@ -22,7 +22,7 @@ TomlNode tree_of(const toml::node& node, std::string_view key, const toml::sourc
         tree.string = node.as_string()->get();
     } else if (node.is_number()) {
         tree.type = TomlNode::Type::number;
-        tree.number = node.value_or(NAN);
+        tree.number = node.value<double>().value_or(NAN);
     } else if (node.is_boolean()) {
         tree.type = TomlNode::Type::boolean;
         tree.boolean = node.as_boolean()->get();

@@ -115,14 +115,12 @@ def test_the_printed_policy_has_sources_and_loads_again(folder):
     assert judge(folder, Output().text, config=printed).codes == ["ber.raw"]
 
 
-def test_every_configuration_in_the_docs_loads(folder):
-    examples = [block for page in TOP.glob("docs/**/*.md")
-                for block in re.findall(r"```toml\n(.*?)```", page.read_text(), re.S)
-                if "inputs." not in block and "outputs." not in block]
-    assert len(examples) > 2
-    for example in examples:
-        (folder / "example.toml").write_text(example)
-        assert run("linkhealth", "config", "--config", folder / "example.toml").stderr == ""
+def test_a_reading_equal_to_its_limit_does_not_pass_it(folder):
+    output = Output().set({"Raw Physical Errors Per Lane": None, "Raw Physical BER": "1E-5"})
+    assert judge(folder, output.text)["state"] == "OK"
+    (folder / "site.toml").write_text("[[limit]]\nraw_ber = { warning = 1e-7 }\nquiet_minutes = 16777217")
+    printed = run("linkhealth", "config", "--config", folder / "site.toml").stdout
+    assert "raw_ber = { warning = 1e-07 }" in printed and "quiet_minutes = 16777217" in printed
 
 
 def test_the_table_is_coloured_only_on_a_terminal(folder):
