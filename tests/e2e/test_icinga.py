@@ -4,26 +4,10 @@ import subprocess
 import time
 
 from stacks.faults import FAULTY_BER_LOG10, AgeingLink, publish
+from stacks.icinga import icinga_command
 from stacks.influxdb import influxdb
 from stacks.nrpe import nrpe
-from stacks.server import (AS_ACCOUNT, GROUP, LOOPBACK, NAGIOS_PLUGINS, USER, account_folder, serving, shipped,
-                           staged_check, system_program)
-
-
-def icinga_command(folder, check, site):
-    home = account_folder(folder / "icinga")
-    (home / "icinga2.conf").write_text(f"""
-        const PluginDir = "{NAGIOS_PLUGINS}"
-        const NodeName = "server"
-        include <itl>
-        include <plugins>
-        {shipped("icinga2/linkhealth-command.conf", {"/usr/bin/check_linkhealth": check})}
-        {shipped("icinga2/linkhealth-services.conf")}
-        template Host "node" {{ check_command = "dummy"; enable_active_checks = false; address = "{LOOPBACK}" }}
-        {site}""")
-    places = [f"-D{name}Dir={home}" for name in ("Data", "Log", "Cache", "Spool", "InitRun", "Config")]
-    return [system_program("icinga2"), "daemon", "-c", home / "icinga2.conf", *places, f"-DZonesDir={home}/zones",
-            f"-DRunAsUser={USER}", f"-DRunAsGroup={GROUP}", "--no-stack-rlimit"]
+from stacks.server import AS_ACCOUNT, LOOPBACK, serving, shipped, staged_check
 
 
 def test_a_fault_and_its_ber_reach_influxdb(monitor, host, folder):

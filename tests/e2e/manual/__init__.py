@@ -1,0 +1,1 @@
+"""What it takes to read the manual, and to do as it says."""
