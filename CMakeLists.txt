@@ -19,6 +19,7 @@ find_library(SIMDJSON simdjson REQUIRED)
 
 include_directories(SYSTEM ${Boost_INCLUDE_DIRS})
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 add_custom_target(products)
 add_subdirectory(core)
 add_subdirectory(plugins)

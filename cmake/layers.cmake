@@ -19,10 +19,10 @@ function(layer name)
   endif()
 endfunction()
 
-# program(NAME SOURCE LIBRARY...): an installed executable.
-function(program name source)
+# program(NAME COMPONENT SOURCE LIBRARY...): an installed executable. Each component is a package.
+function(program name component source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${ARGN})
   add_dependencies(products ${name})
-  install(TARGETS ${name})
+  install(TARGETS ${name} COMPONENT ${component})
 endfunction()

@@ -14,7 +14,7 @@ layer(cli     USES report sampler fleet)
 set_property(SOURCE readers/site/site_reader.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 install(FILES ${PROJECT_SOURCE_DIR}/include/linkhealth/reader.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/linkhealth)
 
-program(linkhealth cli/main.cpp cli)
+program(linkhealth core cli/main.cpp cli)
 configure_file(report/build_facts.cpp.in build_facts.cpp @ONLY)
 target_sources(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp)
 

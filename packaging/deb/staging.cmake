@@ -1,0 +1,32 @@
+set(here ${CMAKE_CURRENT_LIST_DIR})
+
+function(add_drop_in component daemon example drop_in)
+  place_drop_in(${component} ${example} ${drop_in})
+  file(WRITE ${CPACK_LINKHEALTH_SCRIPTS}/${component}/conffiles "${drop_in}\n")
+  foreach(script preinst postinst postrm)
+    configure_file(${here}/adapter/${script}.sh ${CPACK_LINKHEALTH_SCRIPTS}/${component}/${script} @ONLY)
+  endforeach()
+endfunction()
+
+file(WRITE ${CPACK_LINKHEALTH_SCRIPTS}/core/conffiles "/etc/linkhealth/linkhealth.toml\n")
+foreach(script postinst prerm postrm)
+  configure_file(${here}/core/${script}.sh ${CPACK_LINKHEALTH_SCRIPTS}/core/${script} COPYONLY)
+endforeach()
+file(RENAME ${core}/usr/share/zsh/site-functions ${core}/usr/share/zsh/vendor-completions)
+
+link_check(lib)
+add_drop_in(nagios nagios-nrpe-server nrpe/linkhealth.cfg /etc/nagios/nrpe.d/linkhealth.cfg)
+add_drop_in(telegraf telegraf telegraf/linkhealth.conf /etc/telegraf/telegraf.d/linkhealth.conf)
+if(collectd)
+  add_drop_in(collectd collectd collectd/linkhealth.conf /etc/collectd/collectd.conf.d/linkhealth.conf)
+endif()
+
+string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
+foreach(component IN LISTS CPACK_COMPONENTS_ALL)
+  string(TOUPPER ${component} upper)
+  set(doc ${${component}}/usr/share/doc/${CPACK_DEBIAN_${upper}_PACKAGE_NAME})
+  file(COPY ${here}/copyright DESTINATION ${doc} NO_SOURCE_PERMISSIONS)
+  file(WRITE ${doc}/changelog "linkhealth (${CPACK_PACKAGE_VERSION}) stable; urgency=medium\n\n"
+       "  * Built from the source tree, whose git history lists the changes.\n\n -- ${CPACK_PACKAGE_CONTACT}  ${date}\n")
+  compress(${doc}/changelog)
+endforeach()
