@@ -3,10 +3,10 @@
 # Neither this machine's /sys nor its kernel settings, modules or clock are within that systemd's reach.
 set -eu
 umount /sys
-mkdir -p /srv/simulated/sys/fs/cgroup
+mkdir -p /srv/simulated/sys/fs/cgroup /srv/simulated/sys/devices
 mount --bind /srv/simulated/sys /sys
-mount -t cgroup2 cgroup2 /sys/fs/cgroup
+mount -t cgroup2 cgroup2 /sys/fs/cgroup /srv/simulated/sys/devices
 mount --bind -o ro /proc/sys /proc/sys
-mount --bind -o ro /proc/sysrq-trigger /proc/sysrq-trigger || true
+[ ! -e /proc/sysrq-trigger ] || mount --bind -o ro /proc/sysrq-trigger /proc/sysrq-trigger
 exec setpriv --bounding-set -sys_module,-sys_time,-sys_rawio,-audit_control,-audit_read,-mac_admin \
     env container=other /lib/systemd/systemd

@@ -45,13 +45,15 @@ def simulate_cards(root):
 
 @pytest.fixture(scope="module")
 def running(root, packages):
-    root.install("systemd collectd nagios-nrpe-server nagios-nrpe-plugin")
+    # collectd's stock configuration needs libmnl0, which it only recommends.
+    root.install("systemd collectd libmnl0 nagios-nrpe-server nagios-nrpe-plugin")
     for version in ("first", "next"):
         shutil.copytree(packages / version, root / "srv" / version)
     root.run(f"{APT} install --download-only /srv/first/*.deb")
     simulate_cards(root)
     (root / "etc/collectd/collectd.conf.d/site.conf").write_text(
         'Hostname "node"\nLoadPlugin csv\n<Plugin csv>\n  DataDir "/srv/values"\n</Plugin>\n')
+    (root / "etc/nagios/nrpe_local.cfg").write_text("server_address=127.0.0.1\n")
     with booted(root) as machine:
         (machine / "dev/kmsg").write_text("")
         yield machine
@@ -100,7 +102,7 @@ def card_pulled(machine):
 def machine(running):
     """Without linkhealth."""
     yield running
-    print(running.attempt("journalctl --no-pager --lines 40").stdout)
+    print(running.attempt("systemctl status --lines 20 linkhealth collectd nagios-nrpe-server").stdout)
     running.run(f"dpkg --purge {NAMES}; rm -rf /run/systemd/system/linkhealth.service.d")
 
 

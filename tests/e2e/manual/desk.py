@@ -25,6 +25,7 @@ from stacks.server import script, system_program
 # The only commands of an example that are not run, each with its reason. The rest of their block is.
 NOT_RUN = {
     "systemctl": "it would change this machine's services",
+    "apt": "it would change this machine's packages; ./dev install-test runs it in a fresh root",
     "cmake": "it builds or installs, which is what runs this test",
 }
 RUN_AS_THEY_ARE = "cat cc cp cut grep head hostname ls mkdir mv sort tail tee wc".split()
