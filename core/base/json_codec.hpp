@@ -8,6 +8,7 @@
 
 #include "base/json_value.hpp"
 #include "base/json_writer.hpp"
+#include "base/name_table.hpp"
 #include "base/reading.hpp"
 #include "base/reflect.hpp"
 #include "base/text.hpp"
@@ -18,6 +19,9 @@ namespace linkhealth {
 
 template <class T>
 concept WritesAllFields = T::writes_all_fields;
+
+template <class T>
+inline constexpr bool is_json_dictionary = is_instance_of<T, std::map> || is_instance_of<T, NameTable>;
 
 template <class T>
 bool says_nothing(const T& value) {
@@ -39,7 +43,7 @@ template <Reflected T>
 void write_json_members(JsonWriter& out, const T& object) {
     for_each_field(object, [&](std::string_view name, const auto& member) {
         if (!WritesAllFields<T> && says_nothing(member)) return;
-        out.key(name);
+        out.field(name);
         write_json(out, member);
     });
 }
@@ -61,7 +65,7 @@ void write_json(JsonWriter& out, const T& value) {
     } else if constexpr (is_instance_of<T, Reading>) {
         if (value) return write_json(out, *value);
         write_json(out, std::map<std::string, Missing>{{"missing", value.reason()}});
-    } else if constexpr (is_instance_of<T, std::map>) {
+    } else if constexpr (is_json_dictionary<T>) {
         out.begin_object();
         for (const auto& [key, item] : value) {
             out.key(key);
@@ -111,6 +115,7 @@ struct JsonMismatch : std::runtime_error {
 
 template <class T>
 void read_json(JsonValue json, T& value, std::string_view key) {
+    [[maybe_unused]] constexpr std::size_t most_reserved = 1024;  // the items may yet prove to be of another type
     if constexpr (is_instance_of<T, std::optional>) {
         read_json(json, value.emplace(), key);
     } else if constexpr (is_instance_of<T, Reading>) {
@@ -122,7 +127,16 @@ void read_json(JsonValue json, T& value, std::string_view key) {
     } else if constexpr (is_instance_of<T, std::vector>) {
         if (!json.is_array()) throw JsonMismatch(key);
         value.clear();
+        value.reserve(std::min(json.size(), most_reserved));
         json.for_each_item([&](JsonValue item) { read_json(item, value.emplace_back(), key); });
+    } else if constexpr (is_instance_of<T, NameTable>) {
+        if (!json.is_object()) throw JsonMismatch(key);
+        std::vector<typename T::Entry> entries;
+        entries.reserve(std::min(json.size(), most_reserved));
+        json.for_each_member([&](std::string_view name, JsonValue item) {
+            read_json(item, entries.emplace_back(printable(name), typename T::mapped_type{}).second, name);
+        });
+        value = T(std::move(entries));
     } else if constexpr (is_instance_of<T, std::map>) {
         if (!json.is_object()) throw JsonMismatch(key);
         json.for_each_member(

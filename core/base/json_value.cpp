@@ -27,6 +27,12 @@ std::optional<std::uint64_t> JsonValue::count() const { return element_as<std::u
 std::optional<bool> JsonValue::boolean() const { return element_as<bool>(*this); }
 std::optional<std::string_view> JsonValue::string() const { return element_as<std::string_view>(*this); }
 
+std::size_t JsonValue::size() const {
+    if (const auto array = element_as<simdjson::dom::array>(*this)) return array->size();
+    const auto object = element_as<simdjson::dom::object>(*this);
+    return object ? object->size() : 0;
+}
+
 std::optional<JsonValue> JsonValue::member(std::string_view key) const {
     Element found;
     if (element_of(*this)[key].get(found) != simdjson::SUCCESS) return std::nullopt;

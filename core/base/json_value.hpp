@@ -15,6 +15,8 @@ class JsonValue {
 public:
     bool is_object() const;
     bool is_array() const;
+    // Of an array or an object; else 0.
+    std::size_t size() const;
     std::optional<double> number() const;
     std::optional<std::uint64_t> count() const;
     std::optional<bool> boolean() const;

@@ -6,7 +6,6 @@
 #include <rapidjson/writer.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -30,17 +29,17 @@ void JsonWriter::count(std::uint64_t value) { output_->writer.Uint64(value); }
 void JsonWriter::boolean(bool value) { output_->writer.Bool(value); }
 std::string JsonWriter::text() const { return {output_->buffer.GetString(), output_->buffer.GetSize()}; }
 
+void JsonWriter::field(std::string_view name) {
+    output_->writer.RawValue("", 0, rapidjson::kStringType);  // for the comma or colon before it
+    char* quoted = output_->buffer.Push(name.size() + 2);
+    quoted[0] = quoted[name.size() + 1] = '"';
+    name.copy(quoted + 1, name.size());
+}
+
 void JsonWriter::string(std::string_view text) {
-    // Nearly all strings are member names, which need neither cleaning nor escapes.
-    std::array<char, 64> quoted;
+    // Nearly all strings are counters' names.
     const auto is_plain = [](char byte) { return byte > '"' && byte <= '~' && byte != '\\'; };
-    if (text.size() + 2 <= quoted.size() && std::ranges::all_of(text, is_plain)) {
-        quoted[0] = quoted[text.size() + 1] = '"';
-        text.copy(&quoted[1], text.size());
-        output_->writer.RawValue("", 0, rapidjson::kStringType);  // for the comma or colon before it
-        std::copy_n(quoted.data(), text.size() + 2, output_->buffer.Push(text.size() + 2));
-        return;
-    }
+    if (std::ranges::all_of(text, is_plain)) return field(text);
     const std::string safe = printable(text);
     output_->writer.String(safe.data(), static_cast<rapidjson::SizeType>(safe.size()));
 }

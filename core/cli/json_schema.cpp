@@ -38,7 +38,7 @@ public:
             return fmt::format(R"({{"oneOf":[{},{{"$ref":"#/$defs/Absent"}}]}})", of<typename T::Value>());
         } else if constexpr (is_instance_of<T, std::vector>) {
             return fmt::format(R"({{"type":"array","items":{}}})", of<typename T::value_type>());
-        } else if constexpr (is_instance_of<T, std::map>) {
+        } else if constexpr (is_json_dictionary<T>) {
             return fmt::format(R"({{"type":"object","additionalProperties":{}}})", of<typename T::mapped_type>());
         } else {
             return define(typeid(T), fmt::format("{{{}}}", members<T>()));

@@ -23,15 +23,21 @@ std::uint64_t advance_baseline(CounterTrack::Baseline& baseline, std::uint64_t n
 std::vector<std::uint64_t> advance_baselines(CounterTrack& track, const Counters& counters,
                                              const TrackContext& context) {
     std::vector<std::uint64_t> growth(track.names.size());
+    std::size_t position = 0;
     for (const auto& [name, total] : counters.totals) {
         // What is only exported needs no windows.
         if (name.ends_with("_bytes") || (!context.follows_fec_bins && name.starts_with("fec_bin"))) continue;
         // All ones is what a card that has left the bus reads as.
-        if (!total || *total == ~std::uint64_t{0} || track.names.size() >= max_tracked_counters) continue;
-        const std::size_t position = position_of(track.names, name);
+        if (!total || *total == ~std::uint64_t{0}) continue;
+        // Both lists are mostly in one order.
+        if (position == track.names.size() || track.names[position] != name) {
+            if (track.names.size() >= max_tracked_counters && std::ranges::count(track.names, name) == 0) continue;
+            position = position_of(track.names, name);
+        }
         track.baselines.resize(track.names.size());
         growth.resize(track.names.size());
         growth[position] = advance_baseline(track.baselines[position], *total);
+        ++position;
     }
     return growth;
 }
@@ -45,61 +51,17 @@ void add_growth(GrowthRow& row, const CounterTrack::Step& step) {
     }
 }
 
-struct Sums {
-    double seen_s = 0;
-    std::vector<Growth> growth;
-
-    // With -1 it takes the row out again.
-    void add(const GrowthRow& row, int sign = 1) {
-        seen_s += sign * row.seen_s;
-        const std::size_t counters = std::min(row.growth.size(), growth.size());
-        for (std::size_t i = 0; i < counters; ++i) {
-            const std::uint64_t count = row.growth[i];
-            if (count == 0) continue;
-            Growth& sum = growth[i];
-            sum.count = sign > 0 ? sum.count + count : sum.count - count;
-            sum.polls += sign;
-        }
+Window window_of(const CounterTrack& track, const Sums& sums, double span_s, double now_s, double most_idle_s) {
+    std::vector<NameTable<Growth>::Entry> entries;
+    const std::size_t counters = std::min(sums.growth.size(), track.names.size());
+    for (std::size_t i = 0; i < counters; ++i) {
+        if (sums.growth[i].count == 0) continue;
+        const double idle_s = std::round(now_s - track.baselines[i].grew_s);
+        if (idle_s > most_idle_s) continue;
+        entries.reserve(counters - i);
+        entries.emplace_back(track.names[i], Growth{sums.growth[i].count, sums.growth[i].polls, idle_s});
     }
-};
-
-// Sums the rows that lie mostly within a span before `end_s`, and the latest one however long it is. Each longer span
-// carries on from the one before.
-struct GrowingSum {
-    const std::deque<GrowthRow>& rows;
-    double end_s;
-    Sums sums;
-    std::deque<GrowthRow>::const_reverse_iterator row = rows.rbegin();
-
-    const Sums& over(double span_s) {
-        for (; row != rows.rend(); ++row) {
-            const double anchor_s = row == rows.rbegin() ? row->end_s : (row->start_s + row->end_s) / 2;
-            if (anchor_s <= end_s - span_s) break;
-            sums.add(*row);
-        }
-        return sums;
-    }
-};
-
-// Each counter's worst short window that ended within the quiet time, against the longest time that any of them saw.
-Sums worst_short_window(const std::deque<GrowthRow>& rows, double now_s, double quiet_s, std::size_t counters) {
-    Sums worst{0, std::vector<Growth>(counters)};
-    const double earliest_end_s = now_s - std::min(quiet_s, longest_hold_s);
-    // One window slides back in time: a host with GPUs has hundreds of tracks.
-    Sums window = worst;
-    auto earlier = rows.rbegin();
-    for (auto latest = rows.rbegin(); latest != rows.rend() && latest->end_s >= earliest_end_s; ++latest) {
-        const auto is_inside = [&](const GrowthRow& row) {
-            return &row == &*latest || (row.start_s + row.end_s) / 2 > latest->end_s - short_window_s;
-        };
-        for (; earlier != rows.rend() && is_inside(*earlier); ++earlier) window.add(*earlier);
-        worst.seen_s = std::max(worst.seen_s, window.seen_s);
-        for (std::size_t i = 0; i < counters; ++i) {
-            if (window.growth[i].count > worst.growth[i].count) worst.growth[i] = window.growth[i];
-        }
-        window.add(*latest, -1);
-    }
-    return worst;
+    return {span_s, std::round(sums.seen_s * 100) / 100, NameTable<Growth>(std::move(entries))};
 }
 
 bool was_cleared(Reading<double> since_before, Reading<double> since_now, double elapsed_s) {
@@ -145,6 +107,7 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     if (context.restarts_with_link && (!same_boot || dropped > 0 || !context.link_up || !was_up)) {
         minutes.rows.clear();
         quarters.rows.clear();
+        kept_sums = {};
         return std::nullopt;
     }
     if (!comparable || (in_grace && !context.counts_in_grace)) return std::nullopt;
@@ -159,28 +122,26 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
 }
 
 void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
-    minutes.expire(now_s);
-    quarters.expire(now_s);
     std::erase_if(drops, [&](const TimedDrop& drop) { return drop.end_s < now_s - day_s; });
     baselines.resize(names.size());
 
-    const auto window_of = [&](const Sums& sums, double span_s, double most_idle_s) {
-        Window window{span_s, std::round(sums.seen_s * 100) / 100, {}};
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            const double idle_s = std::round(now_s - baselines[i].grew_s);
-            if (sums.growth[i].count > 0 && idle_s <= most_idle_s)
-                window.growth[names[i]] = {sums.growth[i].count, sums.growth[i].polls, idle_s};
-        }
-        return window;
-    };
+    constexpr std::array minute_spans_s{short_window_s, hour_s, long_window_s};
+    const std::size_t expired_minutes = minutes.expire(now_s);
+    Sums sums;
     counters.windows.clear();
-    counters.windows.reserve(4);
-    GrowingSum fine{minutes.rows, now_s, {0, std::vector<Growth>(names.size())}};
-    GrowingSum coarse{quarters.rows, now_s, fine.sums};
-    for (const double span_s : {short_window_s, hour_s, long_window_s, day_s}) {
-        counters.windows.push_back(window_of((span_s == day_s ? coarse : fine).over(span_s), span_s, INFINITY));
+    counters.windows.reserve(minute_spans_s.size() + 1);
+    for (std::size_t i = 0; i < minute_spans_s.size(); ++i) {
+        kept_sums.of_minutes[i].note_expiry(expired_minutes);
+        kept_sums.of_minutes[i].sum_since(minutes.rows, now_s - minute_spans_s[i], sums);
+        counters.windows.push_back(window_of(*this, sums, minute_spans_s[i], now_s, INFINITY));
     }
-    Window worst = window_of(worst_short_window(minutes.rows, now_s, quiet_s, names.size()), short_window_s, quiet_s);
+    kept_sums.of_quarters.note_expiry(quarters.expire(now_s));
+    kept_sums.of_quarters.sum_since(quarters.rows, now_s - day_s, sums);
+    counters.windows.push_back(window_of(*this, sums, day_s, now_s, INFINITY));
+
+    kept_sums.worst.note_expiry(expired_minutes);
+    kept_sums.worst.worst_since(minutes.rows, now_s - std::min(quiet_s, longest_hold_s), sums);
+    Window worst = window_of(*this, sums, short_window_s, now_s, quiet_s);
     counters.worst = worst.growth.empty() || worst.seen_s <= 0 ? std::nullopt : std::optional(std::move(worst));
 
     counters.drops.clear();

@@ -1,21 +1,16 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "history/timeline.hpp"
+#include "history/window_sums.hpp"
 #include "model/counters.hpp"
 #include "model/group.hpp"
 
 namespace linkhealth {
 
 inline constexpr double longest_hold_s = long_window_s;
-
-struct GrowthRow {
-    double start_s = 0, end_s = 0;
-    double seen_s = 0;
-    std::vector<std::uint64_t> growth;  // by position; missing at the end is zero
-    LH_FIELDS(start_s, end_s, seen_s, growth)
-};
 
 // When and how a group of counters was read.
 struct TrackContext {
@@ -62,6 +57,12 @@ struct CounterTrack {
 
     Timeline<GrowthRow> minutes{minute_s, short_window_s + longest_hold_s};
     Timeline<GrowthRow> quarters{15 * minute_s, day_s};
+    struct KeptSums {
+        std::array<SlidingSum, 3> of_minutes;
+        SlidingSum of_quarters;
+        WorstWindow worst;
+    };
+    KeptSums kept_sums = {};
 
     // Nothing for a reading that was taken in before, or that only starts a baseline.
     std::optional<Step> take_in(const Group<Counters>& group, const TrackContext& context);

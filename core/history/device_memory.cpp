@@ -1,19 +1,26 @@
 #include "history/device_memory.hpp"
 
+#include <tuple>
+
 #include "model/counter_names.hpp"
 #include "model/module_temperature.hpp"
 
 namespace linkhealth {
 namespace {
 
-using Steps = ByName<std::optional<CounterTrack::Step>>;
+struct GroupStep {
+    std::string_view group;
+    const CounterTrack* track;
+    std::optional<CounterTrack::Step> step;
+};
+using Steps = std::vector<GroupStep>;
 
 template <class T>
 void remember_whether_it_works(DeviceMemory& device, std::string_view name, Group<T>& group, const HistoryTime& time) {
     if (group) device.worked[std::string(name)] = group.source;
+    if (!group.gap) return;
     const auto reader = device.worked.find(name);
-    if (group.gap)
-        group.gap->worked_before = reader != device.worked.end() && !time.disabled_readers.contains(reader->second);
+    group.gap->worked_before = reader != device.worked.end() && !time.disabled_readers.contains(reader->second);
 }
 
 template <class Owner>
@@ -26,25 +33,24 @@ Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time
             if (!group) return;
             const bool bit_errors = name == "errors";
             CounterTrack& track = device.tracks[std::string(name)];
-            steps[std::string(name)] =
-                track.take_in(group, {time.boot_id, time.boot_s, time.settings.boot_grace_s, name != "counters",
-                                      bit_errors, link_up, owner.kind == DeviceKind::nic});
+            steps.push_back(
+                {name, &track,
+                 track.take_in(group, {time.boot_id, time.boot_s, time.settings.boot_grace_s, name != "counters",
+                                       bit_errors, link_up, owner.kind == DeviceKind::nic})});
             track.annotate(*group, time.now_s, time.settings.quiet_s);
         }
     });
     return steps;
 }
 
-TraceSample trace_sample(const Port& port, const Link& link, const Card* card, const DeviceMemory& device,
-                         const Steps& steps) {
+TraceSample trace_sample(const Port& port, const Link& link, const Card* card, const Steps& steps) {
     TraceSample sample;
     const auto add = [&](std::string_view name, Reading<double> value, double factor = 1) {
         if (value) sample.emplace_back(name, *value * factor);
     };
     const auto rate = [&](std::string_view group, std::string_view counter) -> Reading<double> {
-        const auto step = steps.find(group);
-        return step == steps.end() ? Missing::unsupported
-                                   : device.tracks.find(group)->second.rate(step->second, counter);
+        const auto found = std::ranges::find(steps, group, &GroupStep::group);
+        return found == steps.end() ? Missing::unsupported : found->track->rate(found->step, counter);
     };
     add(trace::module_temperature_c, module_temperature_of(port, card));
     if (card != nullptr && card->temperatures) add(trace::chip_temperature_c, card->temperatures->chip_c.at(0));
@@ -107,26 +113,20 @@ void CardMemory::take_in(Card& card, const HistoryTime& time) {
 void PortMemory::take_in(Port& port, const Card* card, const HistoryTime& time) {
     notice_module_swap(*this, port);
     const Link link = port.combined_link();
-    Past seen = outline.past;
+    Past& seen = outline.past;
     if (link.carries_signal()) {
         seen.seen_up = true;
         if (link.speed_gbps && *link.speed_gbps > seen.best_speed_gbps.value_or(0)) seen.best_lanes = link.lanes;
         if (link.speed_gbps) seen.best_speed_gbps = std::max(*link.speed_gbps, seen.best_speed_gbps.value_or(0));
         seen.best_lanes = seen.best_lanes.or_else(link.lanes);
     }
-    outline = {.kind = port.kind,
-               .address = port.address,
-               .number = port.number,
-               .label = port.label,
-               .card = port.card,
-               .rdma_device = port.rdma_device,
-               .netdev = port.netdev,
-               .protocol = port.protocol,
-               .past = seen};
+    const auto outline_of = [](auto& of) {
+        return std::tie(of.kind, of.address, of.number, of.label, of.card, of.rdma_device, of.netdev, of.protocol);
+    };
+    outline_of(outline) = outline_of(port);
     const bool is_new_moment = device.present_s != time.now_s;
     const Steps steps = take_in_groups(device, port, time, !link.is_down());
-    if (is_new_moment)
-        traces.add(trace_sample(port, link, card, device, steps), time.now_s, port.kind != DeviceKind::nic);
+    if (is_new_moment) traces.add(trace_sample(port, link, card, steps), time.now_s, port.kind != DeviceKind::nic);
     port.past = seen;
     traces.annotate(port.past, time.now_s);
 }

@@ -81,7 +81,8 @@ bool could_have_been_seen(const Port& port, const Snapshot& snapshot) {
     });
 }
 
-void add_vanished_devices(History& history, Snapshot& snapshot, double now_s) {
+void add_vanished_devices(History& history, Snapshot& snapshot, const std::set<const PortMemory*>& present,
+                          double now_s) {
     Readings& readings = snapshot.readings;
     for (auto& [address, memory] : history.cards) {
         if (readings.card_at(address) != nullptr) continue;
@@ -90,14 +91,12 @@ void add_vanished_devices(History& history, Snapshot& snapshot, double now_s) {
         readings.cards.push_back(memory.outline);
         readings.cards.back().gone_s = memory.device.note_absence(now_s);
     }
-    std::set<std::string> present;
-    for (const Port& port : readings.ports) present.insert(port.identity());
     // A port that was never up is not worth missing.
     std::erase_if(history.ports, [&](const auto& entry) {
-        return !present.contains(entry.first) && !entry.second.outline.past.seen_up;
+        return !present.contains(&entry.second) && !entry.second.outline.past.seen_up;
     });
     for (auto& [identity, memory] : history.ports) {
-        if (present.contains(identity) || !could_have_been_seen(memory.outline, snapshot)) continue;
+        if (present.contains(&memory) || !could_have_been_seen(memory.outline, snapshot)) continue;
         Port gone = memory.outline;
         gone.past.gone_s = memory.device.note_absence(now_s);
         // When a card vanishes, the next one may inherit its name at the following boot.
@@ -117,8 +116,13 @@ void History::take_in(Snapshot& snapshot, const HistorySettings& settings) {
     }
     Readings& readings = snapshot.readings;
     for (Card& card : readings.cards) cards[card.address].take_in(card, time);
-    for (Port& port : readings.ports) ports[port.identity()].take_in(port, readings.card_at(port.card), time);
-    add_vanished_devices(*this, snapshot, time.now_s);
+    std::set<const PortMemory*> present;
+    for (Port& port : readings.ports) {
+        PortMemory& memory = ports[port.identity()];
+        memory.take_in(port, readings.card_at(port.card), time);
+        present.insert(&memory);
+    }
+    add_vanished_devices(*this, snapshot, present, time.now_s);
     take_in_events(host.events, readings.events, time.now_s);
     remember_host_readers(host.readers_that_worked, snapshot.readers);
 }

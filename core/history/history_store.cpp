@@ -1,15 +1,20 @@
 #include "history/history_store.hpp"
 
 #include <cerrno>
-#include <set>
 
 #include "base/json_codec.hpp"
 
 namespace linkhealth {
 namespace {
 
-// Readings can be taken in this long after they were made, and then extend a row that ends in the past.
-constexpr double latest_arrival_s = 2 * minute_s;
+// Deleting rewrites a page for each timeline, so a few rows may stay that the next run will only expire again.
+template <class Row>
+bool may_leave_earlier_rows(const Timeline<Row>& timeline, double stored_start_s, double now_s) {
+    constexpr double most_left = 5;
+    const double start_s = timeline.rows.front().start_s;
+    return start_s == stored_start_s ||
+           (start_s < now_s - timeline.keep_s && start_s - stored_start_s < most_left * timeline.step_s);
+}
 
 template <class Visit>
 void for_each_timeline(History& history, Visit visit) {
@@ -105,7 +110,7 @@ Result<> HistoryStore::load(History& history, std::string& sampler) {
     Outcome outcome;
     outcome += database_.run("BEGIN");
     outcome += database_.run("SELECT key, body FROM state", {}, [&](std::string_view key, std::string_view body) {
-        stored_.emplace(key);
+        stored_.try_emplace(std::string(key));
         if (key == "sampler") sampler = body;
         if (key == "host") outcome.decode(body, history.host);
         if (key.starts_with("card ")) outcome.decode(body, history.cards[std::string(after(key, " "))]);
@@ -115,18 +120,17 @@ Result<> HistoryStore::load(History& history, std::string& sampler) {
         outcome += database_.run(
             "SELECT body FROM rows WHERE key = ? ORDER BY start_s", {key},
             [&](std::string_view body, auto) { outcome += read_row(body, timeline.rows.emplace_back()); });
-        if (!timeline.rows.empty()) stored_.insert(key);
+        if (!timeline.rows.empty()) stored_[key] = {timeline.rows.front().start_s, timeline.rows.back().end_s};
     });
     outcome += database_.run("COMMIT");
-    saved_s_ = history.now_s();
     return outcome.result;
 }
 
 Result<> HistoryStore::write_changes(History& history, std::string_view sampler) {
     Outcome outcome;
-    std::set<std::string> live;
+    ByName<Stored> live;
     const auto put_state = [&](const std::string& key, std::string_view body) {
-        live.insert(key);
+        live.try_emplace(key);
         outcome += database_.run("INSERT OR REPLACE INTO state VALUES (?, ?)", {key, body});
     };
     put_state("sampler", sampler);
@@ -136,16 +140,19 @@ Result<> HistoryStore::write_changes(History& history, std::string_view sampler)
 
     for_each_timeline(history, [&](const std::string& key, const auto& timeline) {
         if (timeline.rows.empty()) return;
-        live.insert(key);
-        outcome +=
-            database_.run("DELETE FROM rows WHERE key = ? AND start_s < ?", {key, timeline.rows.front().start_s});
-        for (auto row = timeline.rows.rbegin();
-             row != timeline.rows.rend() && row->end_s >= saved_s_ - latest_arrival_s; ++row) {
+        const auto found = stored_.find(key);
+        const Stored before = found == stored_.end() ? Stored{} : found->second;
+        Stored& now = live[key] = {before.start_s, timeline.rows.back().end_s};
+        if (found == stored_.end() || !may_leave_earlier_rows(timeline, before.start_s, history.now_s())) {
+            now.start_s = timeline.rows.front().start_s;
+            outcome += database_.run("DELETE FROM rows WHERE key = ? AND start_s < ?", {key, now.start_s});
+        }
+        for (auto row = timeline.rows.rbegin(); row != timeline.rows.rend() && row->end_s > before.end_s; ++row) {
             outcome +=
                 database_.run("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", {key, row->start_s, row_json(*row)});
         }
     });
-    for (const std::string& key : stored_) {
+    for (const auto& [key, extent] : stored_) {
         if (live.contains(key)) continue;
         outcome += database_.run("DELETE FROM state WHERE key = ?", {key});
         outcome += database_.run("DELETE FROM rows WHERE key = ?", {key});
@@ -158,11 +165,7 @@ Result<> HistoryStore::write_changes(History& history, std::string_view sampler)
 Result<> HistoryStore::save(History& history, std::string_view sampler) {
     if (auto begun = database_.run("BEGIN IMMEDIATE"); !begun) return begun;
     auto written = write_changes(history, sampler);
-    if (written) {
-        saved_s_ = history.now_s();
-    } else {
-        database_.run("ROLLBACK");  // fails where SQLite has rolled back already
-    }
+    if (!written) database_.run("ROLLBACK");  // fails where SQLite has rolled back already
     return written;
 }
 

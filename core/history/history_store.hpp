@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "history/history.hpp"
 #include "host/database.hpp"
 
@@ -21,12 +19,16 @@ public:
     Result<> save(History& history, std::string_view sampler);
 
 private:
+    // Of a timeline, its first row's start and its last row's end.
+    struct Stored {
+        double start_s = -1, end_s = -1;
+    };
+
     explicit HistoryStore(Database database) : database_(std::move(database)) {}
     Result<> write_changes(History& history, std::string_view sampler);
 
     Database database_;
-    double saved_s_ = -1;           // rows that ended before this are on disk
-    std::set<std::string> stored_;  // the devices and timelines on disk
+    ByName<Stored> stored_;  // the devices and timelines on disk
 };
 
 }  // namespace linkhealth

@@ -25,8 +25,11 @@ struct Timeline {
         rows.back().end_s = end_s;
         return rows.back();
     }
-    void expire(double now_s) {
+    // Gives the number of rows that went.
+    std::size_t expire(double now_s) {
+        const std::size_t before = rows.size();
         while (!rows.empty() && rows.front().end_s < now_s - keep_s) rows.pop_front();
+        return before - rows.size();
     }
 };
 

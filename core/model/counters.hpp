@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/name_table.hpp"
 #include "base/reading.hpp"
 
 namespace linkhealth {
@@ -31,7 +32,7 @@ struct Growth {
 struct Window {
     double span_s = 0;
     double seen_s = 0;  // the time that the differences cover; over the span when readings are rarer than that
-    ByName<Growth> growth;
+    NameTable<Growth> growth;
     LH_FIELDS(span_s, seen_s, growth)
 
     Growth of(std::string_view counter) const;
@@ -47,11 +48,11 @@ struct Drop {
 
 // Counters that one source reads together and that are cleared together. Names are in counter_names.hpp.
 struct Counters {
-    ByName<Reading<std::uint64_t>> totals;
+    NameTable<Reading<std::uint64_t>> totals;
     std::vector<std::string> saturated;  // at their ceiling, hence blind
     Reading<double> since_clear_s;
-    ByName<double> device_ratios;  // BERs since the last clear as the device gives them, by their counter's name
-    ByName<double> gauges;
+    NameTable<double> device_ratios;  // BERs since the last clear as the device gives them, by their counter's name
+    NameTable<double> gauges;
 
     // From the history.
     std::vector<Window> windows;     // 12 minutes, an hour, 125 minutes, 24 hours

@@ -6,7 +6,7 @@ namespace linkhealth {
 namespace {
 
 bool same_port(const Port& one, const Port& other) {
-    return one.address == other.address && one.number == other.number &&
+    return one.number == other.number && one.address == other.address &&
            (!one.address.empty() || one.label == other.label);
 }
 

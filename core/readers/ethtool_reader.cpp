@@ -137,7 +137,7 @@ struct NetdevVisit {
         const Link link = port.phy ? *port.phy : Link{};
         ethtool::complete_errors(errors, replies.fec, link);
         add_standard_flow(flow);
-        flow.totals.merge(host.totals);
+        for (const auto& [name, total] : host.totals) flow.totals.emplace(name, total);
         flow.gauges = std::move(host.gauges);
         flow.saturated.insert(flow.saturated.end(), host.saturated.begin(), host.saturated.end());
         if (const auto downs = link_downs ? link_downs : replies.state.link_downs) {

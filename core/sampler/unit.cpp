@@ -142,7 +142,7 @@ void Unit::report(Snapshot& snapshot) {
     auto& ports = snapshot.readings.ports;
     const auto shared = [&](const Port& port) { return snapshot.readings.port_like(port) != nullptr; };
     if (std::ranges::none_of(merged.ports, shared)) {
-        std::ranges::move(merged.ports, std::back_inserter(ports));
+        ports.insert(ports.end(), std::move_iterator(merged.ports.begin()), std::move_iterator(merged.ports.end()));
         merged.ports.clear();
     }
     merge(snapshot.readings, merged);

@@ -1,3 +1,6 @@
+#include <random>
+
+#include "base/json_codec.hpp"
 #include "history/history_store.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_directory.hpp"
@@ -200,6 +203,35 @@ TEST_CASE("a history that is stored and loaded gives the same snapshots") {
     restarted.sweep(minute_s);
     CHECK(encode_snapshot(restarted.snapshot) == encode_snapshot(host.snapshot));
     CHECK(sampler_state == "the sampler's own");
+}
+
+TEST_CASE("a sampler that keeps its sums and saves only changes agrees with one that starts from the store") {
+    const TemporaryDirectory directory;
+    WatchedHost host;
+    auto store = HistoryStore::open(directory.path() + "/history.db").value();
+    std::minstd_rand random(1);
+    for (int sweep = 0; sweep < 600; ++sweep) {
+        const double seconds = random() % 40 == 0 ? 3 * hour_s : std::array{10, 10, 10, 60, 200}.at(random() % 5);
+        WatchedHost::add(host.port().errors, counter::raw_errors, static_cast<double>(random() % 1000));
+        if (random() % 7 == 0) WatchedHost::add(host.port().errors, counter::effective_errors, 1);
+        if (random() % 150 == 0) WatchedHost::add(host.port().errors, counter::link_downs, 1);
+        WatchedHost restarted = host;
+        restarted.history = {};
+        std::string sampler_state;
+        REQUIRE(store.save(host.history, ""));
+        REQUIRE(HistoryStore::open(directory.path() + "/history.db").value().load(restarted.history, sampler_state));
+        host.sweep(seconds);
+        restarted.sweep(seconds);
+        REQUIRE(to_json(restarted.snapshot.readings.ports[0].errors) ==
+                to_json(host.snapshot.readings.ports[0].errors));
+    }
+}
+
+TEST_CASE("a group with more counters than are followed still has windows of those that are") {
+    WatchedHost host;
+    for (int index = 0; index < 200; ++index) WatchedHost::add(host.port().errors, fmt::format("vendor{}", index), 0);
+    host.after_minutes(3, [&] { WatchedHost::add(host.port().errors, counter::raw_errors, 5); });
+    CHECK(host.snapshot.readings.ports[0].errors->window(short_window_s)->of(counter::raw_errors).count == 10);
 }
 
 }  // namespace linkhealth

@@ -69,7 +69,10 @@ constexpr auto link_counters = std::to_array<LinkCounter>({
 
 Counters& group_of(Port& port, const LinkCounter& counter) {
     Group<Counters>& group = counter.place == counters ? port.counters : port.errors;
-    if (!group) group = Counters{};
+    if (!group) {
+        group = Counters{};
+        group->totals.reserve(link_counters.size());
+    }
     return *group;
 }
 
@@ -86,15 +89,13 @@ void sum_recoveries(Counters& all) {
     if (!successful) return;
     all.set(counter::recoveries, std::max(all.total(counter::recoveries).value_or(0),
                                           *successful + all.total(counter::failed_recoveries).value_or(0)));
-    all.totals.erase(all.totals.find(successful_recoveries));
+    all.totals.erase(successful_recoveries);
 }
 
 void drop_unused_fec_bins(Counters& all) {
     for (const LinkCounter* bin = &link_counters.back(); bin != &link_counters.back() - (nvlink_fec_bins - 1); --bin) {
-        const auto found = all.totals.find(bin->name);
-        if (found == all.totals.end()) continue;
-        if (found->second.value_or(0) > 0) return;
-        all.totals.erase(found);
+        if (all.total(bin->name).value_or(0) > 0) return;
+        all.totals.erase(bin->name);
     }
 }
 
@@ -123,7 +124,7 @@ const LinkCounter* find_link_counter(std::string_view key) {
 void put_link_count(Port& port, const LinkCounter& counter, std::uint64_t value) {
     if (counter.place != ratio) return group_of(port, counter).set(counter.name, value);
     const double ber = unpack_ber((value >> 8) & 0xf, value & 0xff);
-    if (ber <= 1) group_of(port, counter).device_ratios[std::string(counter.name)] = ber;
+    if (ber <= 1) group_of(port, counter).device_ratios[counter.name] = ber;
 }
 
 bool put_link_text(Port& port, const LinkCounter& counter, std::string_view text) {
@@ -139,7 +140,7 @@ bool put_link_text(Port& port, const LinkCounter& counter, std::string_view text
         return true;
     }
     const auto ber = parse_ber(text);
-    if (ber) group_of(port, counter).device_ratios[std::string(counter.name)] = *ber;
+    if (ber) group_of(port, counter).device_ratios[counter.name] = *ber;
     return bool(ber);
 }
 

@@ -53,6 +53,11 @@ std::string_view ber_given_by(const LinkCounter& field) {
 // The error that leaves one of a link's BERs without any field to judge it by. `entries` are that link's.
 std::optional<Status> ber_failure(const std::vector<const LinkCounter*>& asked,
                                   std::span<const nvml::FieldValue> entries) {
+    const auto failed = [](const nvml::FieldValue& entry) {
+        const auto count = entry_count(entry);
+        return !count && !is_never_answered(count.error());
+    };
+    if (std::ranges::none_of(entries, failed)) return std::nullopt;
     for (const auto ber : {counter::symbol_errors, counter::effective_errors, counter::raw_errors}) {
         std::optional<Status> failure;
         bool answered = false;
@@ -60,7 +65,7 @@ std::optional<Status> ber_failure(const std::vector<const LinkCounter*>& asked,
             if (ber_given_by(*asked[which]) != ber) continue;
             const auto count = entry_count(entries[which]);
             answered = answered || count;
-            if (!count && !is_never_answered(count.error())) failure = count.error();
+            if (failed(entries[which])) failure = count.error();
         }
         if (failure && !answered) return failure;
     }

@@ -91,8 +91,8 @@ std::optional<LaterCounts> counts_after(const PortCase& before, const PortCase& 
         counts.by_difference = false;
     }
     // A repair drops the link itself, so these are judged apart.
-    counts.counters.totals.erase(std::string(counter::link_downs));
-    if (counts.drops > 0) counts.counters.totals.erase(std::string(counter::recoveries));
+    counts.counters.totals.erase(counter::link_downs);
+    if (counts.drops > 0) counts.counters.totals.erase(counter::recoveries);
     if (elapsed_s || day != nullptr) counts.counters.windows = {as_hourly_window(counts.counters)};
     return counts;
 }
