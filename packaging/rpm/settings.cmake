@@ -5,7 +5,6 @@ set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
 set(CPACK_RPM_PACKAGE_GROUP Applications/System)
 set(CPACK_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_CHANGELOG_FILE ${CPACK_LINKHEALTH_SCRIPTS}/changelog)
-set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\nPackager: ${CPACK_PACKAGE_CONTACT}")
 # Other packages own these.
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
     /etc/collectd.d /etc/nrpe.d /etc/telegraf /etc/telegraf/telegraf.d /usr/lib/systemd /usr/lib/systemd/system

@@ -13,3 +13,4 @@ endif()
 string(TIMESTAMP date "%a %b %d %Y" UTC)
 file(WRITE ${CPACK_RPM_CHANGELOG_FILE} "* ${date} ${CPACK_PACKAGE_CONTACT} - ${CPACK_PACKAGE_VERSION}-1\n"
      "- Built from the source tree, whose git history lists the changes.\n")
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\nPackager: ${CPACK_PACKAGE_CONTACT}")

@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 TOP = HERE.parents[1]
 ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root", "LANG": "C.UTF-8",
                **{name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}}
-APT = "DEBIAN_FRONTEND=noninteractive apt-get -qq -y"
+APT = "DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o Dpkg::Use-Pty=0"
 
 
 class Root:

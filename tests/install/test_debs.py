@@ -17,6 +17,7 @@ SNAPSHOT = "run/linkhealth/snapshot.json"
 CONFIGURATION = "etc/linkhealth/linkhealth.toml"
 DROP_INS = ("etc/collectd/collectd.conf.d/linkhealth.conf", "etc/telegraf/telegraf.d/linkhealth.conf",
             "etc/nagios/nrpe.d/linkhealth.cfg")
+OVERRIDES = "run/systemd/system/linkhealth.service.d"
 EDIT = "# the site's own line\n"
 
 
@@ -37,10 +38,6 @@ def simulate_cards(root):
         registers = card.path / "mlxsim.regs"
         registers.write_text(registers.read_text().replace(str(REGISTERS), "/srv/registers"))
     shutil.copy(BUILD / "tests/libmlxsim.so", root / "srv")
-    # For every service, so that the sampler's unit stays as it is shipped.
-    (root / "etc/systemd/system.conf").write_text(
-        "[Manager]\nDefaultEnvironment=LD_PRELOAD=/srv/libmlxsim.so MLXSIM_ROOT=/. "
-        "MLXSIM_REGS=/srv/registers/cx7-ndr-healthy.regs\n")
 
 
 @pytest.fixture(scope="module")
@@ -82,9 +79,7 @@ def edit_conffiles(machine):
 
 
 def override_unit(machine, settings):
-    folder = machine / "run/systemd/system/linkhealth.service.d"
-    folder.mkdir()
-    (folder / "test.conf").write_text(f"[Service]\n{settings}\n")
+    (machine / OVERRIDES / "test.conf").write_text(f"[Service]\n{settings}\n")
     machine.run("systemctl daemon-reload; systemctl restart linkhealth")
 
 
@@ -100,10 +95,14 @@ def card_pulled(machine):
 
 @pytest.fixture
 def machine(running):
-    """Without linkhealth."""
+    """Without linkhealth. All that is added to its unit is the simulated firmware."""
+    (running / OVERRIDES).mkdir()
+    (running / OVERRIDES / "simulator.conf").write_text(
+        "[Service]\nEnvironment=LD_PRELOAD=/srv/libmlxsim.so MLXSIM_ROOT=/. "
+        "MLXSIM_REGS=/srv/registers/cx7-ndr-healthy.regs\n")
     yield running
     print(running.attempt("systemctl status --lines 20 linkhealth collectd nagios-nrpe-server").stdout)
-    running.run(f"dpkg --purge {NAMES}; rm -rf /run/systemd/system/linkhealth.service.d")
+    running.run(f"dpkg --purge {NAMES}; rm -rf /{OVERRIDES}")
 
 
 @pytest.fixture
@@ -218,6 +217,7 @@ def test_removal_breaks_no_daemon_and_a_reinstall_brings_the_edits_back(installe
 @pytest.mark.parametrize("verbs", [["purge"], ["remove", "purge"]], ids=" ".join)
 def test_purging_leaves_nothing(installed, verbs):
     edit_conffiles(installed)
+    shutil.rmtree(installed / OVERRIDES)
     for verb in verbs:
         installed.run(f"dpkg --{verb} {NAMES}")
     assert installed.run("find /etc /usr /run /var/lib -ipath '*linkhealth*' ! -path '/var/lib/collectd/*'"
