@@ -6,15 +6,38 @@
 #include <rapidjson/writer.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
 
 namespace linkhealth {
 
+namespace {
+
+struct TokenWriter : rapidjson::Writer<rapidjson::StringBuffer> {
+    using Writer::Writer;
+
+    // String() would look at each byte again.
+    void quote_as_it_is(std::string_view text) {
+        Prefix(rapidjson::kStringType);
+        char* quoted = os_->Push(text.size() + 2);
+        quoted[0] = quoted[text.size() + 1] = '"';
+        text.copy(quoted + 1, text.size());
+    }
+};
+
+constexpr auto is_plain_byte = [] {
+    std::array<bool, 256> plain{};
+    for (std::size_t byte = ' '; byte <= '~'; ++byte) plain[byte] = byte != '"' && byte != '\\';
+    return plain;
+}();
+
+}  // namespace
+
 struct JsonWriter::Output {
     rapidjson::StringBuffer buffer;
-    rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
+    TokenWriter writer{buffer};
 };
 
 JsonWriter::JsonWriter() : output_(std::make_unique<Output>()) {}
@@ -27,19 +50,18 @@ void JsonWriter::end_array() { output_->writer.EndArray(); }
 void JsonWriter::key(std::string_view name) { string(name); }
 void JsonWriter::count(std::uint64_t value) { output_->writer.Uint64(value); }
 void JsonWriter::boolean(bool value) { output_->writer.Bool(value); }
-std::string JsonWriter::text() const { return {output_->buffer.GetString(), output_->buffer.GetSize()}; }
 
-void JsonWriter::field(std::string_view name) {
-    output_->writer.RawValue("", 0, rapidjson::kStringType);  // for the comma or colon before it
-    char* quoted = output_->buffer.Push(name.size() + 2);
-    quoted[0] = quoted[name.size() + 1] = '"';
-    name.copy(quoted + 1, name.size());
+std::string JsonWriter::text() const {
+    std::string text;
+    text.reserve(output_->buffer.GetSize() + 1);  // most callers end the line
+    text.append(output_->buffer.GetString(), output_->buffer.GetSize());
+    return text;
 }
 
+void JsonWriter::field(std::string_view name) { output_->writer.quote_as_it_is(name); }
+
 void JsonWriter::string(std::string_view text) {
-    // Nearly all strings are counters' names.
-    const auto is_plain = [](char byte) { return byte > '"' && byte <= '~' && byte != '\\'; };
-    if (std::ranges::all_of(text, is_plain)) return field(text);
+    if (std::ranges::all_of(text, [](unsigned char byte) { return is_plain_byte[byte]; })) return field(text);
     const std::string safe = printable(text);
     output_->writer.String(safe.data(), static_cast<rapidjson::SizeType>(safe.size()));
 }
@@ -47,7 +69,7 @@ void JsonWriter::string(std::string_view text) {
 void JsonWriter::number(double value) {
     if (!std::isfinite(value)) {
         output_->writer.Null();
-    } else if (value == std::trunc(value) && std::abs(value) < 1e15) {
+    } else if (std::abs(value) < 1e15 && value == static_cast<double>(static_cast<std::int64_t>(value))) {
         output_->writer.Int64(static_cast<std::int64_t>(value));
     } else {
         output_->writer.Double(value);

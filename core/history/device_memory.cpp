@@ -45,6 +45,8 @@ Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time
 
 TraceSample trace_sample(const Port& port, const Link& link, const Card* card, const Steps& steps) {
     TraceSample sample;
+    sample.reserve(8);
+
     const auto add = [&](std::string_view name, Reading<double> value, double factor = 1) {
         if (value) sample.emplace_back(name, *value * factor);
     };

@@ -4,6 +4,16 @@
 #include "host/clock.hpp"
 
 namespace linkhealth {
+namespace {
+
+void merge_without_copying_ports(Readings& into, Readings from) {
+    std::vector<Port> ports = std::exchange(from.ports, {});
+    if (ports.size() > into.ports.size()) into.ports.reserve(into.ports.size() + ports.size());
+    for (Port& port : ports) (into.port_like(port) == nullptr ? into : from).ports.push_back(std::move(port));
+    merge(into, from);
+}
+
+}  // namespace
 
 std::vector<const ReaderEntry*> Unit::readers() const {
     std::vector<const ReaderEntry*> mine;
@@ -51,14 +61,14 @@ void Unit::start(std::vector<Card> cards, double uptime_s, Freshness freshness, 
 
 void Unit::receive() {
     const bool alive = worker_->channel.receive();
-    while (const auto line = worker_->channel.take_line()) {
+    while (auto line = worker_->channel.take_line()) {
         auto reply = decode_reply(*line);
         if (!reply)
             return abandon(
                 {Missing::malformed, fmt::format("{} gave an unreadable answer: {}", running_, reply.error().message)});
         if (reply->notes) memory_.notes = std::move(*reply->notes);
         if (!reply->starting.empty()) running_ = reply->starting;
-        if (reply->fragment) keep(std::move(*reply->fragment));
+        if (reply->fragment) keep(std::move(*reply->fragment), std::move(*line));
         if (reply->done) deadline_s_.reset();
     }
     if (!alive) abandon({Missing::failed, fmt::format("the worker crashed in {}", running_), "run linkhealth doctor"});
@@ -86,7 +96,7 @@ void Unit::abandon(const Gap& gap) {
     deadline_s_.reset();
 }
 
-void Unit::keep(Fragment fragment) {
+void Unit::keep(Fragment fragment, std::string reply) {
     std::erase(awaited_, fragment.run.reader);
     if (running_ == fragment.run.reader && !fragment.run.gap) running_.clear();
     for (Event& event : fragment.readings.events) events_.emplace_back(fragment.run.uptime_s, std::move(event));
@@ -96,11 +106,19 @@ void Unit::keep(Fragment fragment) {
     fragment.run.failures = kept.run.failures + (failed ? 1 : 0);
     fragment.run.card = setup_.is_card ? setup_.unit : "";
     kept = std::move(fragment);
+    last_reply_ = std::move(reply);
+    ports_given_away_ = false;
 }
 
 Readings Unit::outline() const {
     const auto discovered = memory_.fragments.find(discovery_step);
     return discovered == memory_.fragments.end() ? Readings{.cards = cards_} : discovered->second.readings;
+}
+
+// Copying a GPU host's links would cost a tenth of each sweep. They are seldom wanted twice, and then decoded again.
+std::vector<Port> Unit::give_away_ports(Readings& readings) {
+    if (std::exchange(ports_given_away_, true)) return std::move(decode_reply(last_reply_)->fragment->readings.ports);
+    return std::exchange(readings.ports, {});
 }
 
 void Unit::report(Snapshot& snapshot) {
@@ -119,6 +137,8 @@ void Unit::report(Snapshot& snapshot) {
         } else if (!has_run) {
             run.gap = Gap{Missing::not_applicable, "its first reading is under way"};
         }
+        if (has_run && snapshot.resident && !setup_.is_card && !last_reply_.empty())
+            merged.ports = give_away_ports(last->second.readings);
         if (has_run) merge(merged, last->second.readings);
         // A reader that never got to look leaves it to us to say which groups that costs.
         if (run.gap && (!has_run || (last->second.readings.cards.empty() && run.gap->reason >= Missing::failed))) {
@@ -138,14 +158,7 @@ void Unit::report(Snapshot& snapshot) {
         merged.events.push_back(std::move(event));
     }
     events_.clear();
-    // No other unit has these ports, so they need no second copy.
-    auto& ports = snapshot.readings.ports;
-    const auto shared = [&](const Port& port) { return snapshot.readings.port_like(port) != nullptr; };
-    if (std::ranges::none_of(merged.ports, shared)) {
-        ports.insert(ports.end(), std::move_iterator(merged.ports.begin()), std::move_iterator(merged.ports.end()));
-        merged.ports.clear();
-    }
-    merge(snapshot.readings, merged);
+    merge_without_copying_ports(snapshot.readings, std::move(merged));
 }
 
 }  // namespace linkhealth

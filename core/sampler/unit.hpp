@@ -26,14 +26,16 @@ public:
     // Whether any reader has told of an event since the last call of report().
     bool has_news() const { return !events_.empty(); }
 
-    // Adds this unit's readings, its readers' runs and, once, its new events.
+    // Adds this unit's readings, its readers' runs and, once, its new events. After a resident sampler's snapshot,
+    // memory() may lack the ports.
     void report(Snapshot& snapshot);
 
 private:
     std::vector<const ReaderEntry*> readers() const;
     bool disabled(const ReaderEntry& reader) const;
     Readings outline() const;
-    void keep(Fragment fragment);
+    void keep(Fragment fragment, std::string reply = "");
+    std::vector<Port> give_away_ports(Readings& readings);
     void abandon(const Gap& gap);
 
     WorkerSetup setup_;
@@ -44,6 +46,8 @@ private:
     double allowed_s_ = 0;
     std::string running_;
     std::vector<std::string> awaited_;
+    std::string last_reply_;  // that brought the last fragment, if one did
+    bool ports_given_away_ = false;
     std::vector<std::pair<double, Event>> events_;  // with the uptime that their age counts from
 };
 

@@ -164,6 +164,7 @@ std::map<int, Status> GpuLinks::read_field_counters(std::vector<Port>& ports, bo
     for (const LinkCounter& counter : link_counter_table()) {
         if (counter.field != 0 && !absent_fields_.contains(counter.field)) asked.push_back(&counter);
     }
+    std::ranges::stable_sort(asked, {}, &LinkCounter::name);  // the order in which they are cheapest to store
     std::vector<nvml::FieldValue> entries;
     entries.reserve(ports.size() * asked.size());
     for (const Port& port : ports) {
