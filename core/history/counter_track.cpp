@@ -75,6 +75,7 @@ bool was_cleared(Reading<double> since_before, Reading<double> since_now, double
 std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& group, const TrackContext& context) {
     const double now_s = context.boot_s + group.uptime_s;
     const bool same_boot = boot_id == context.boot_id;
+    has_news = false;
     if (same_boot && source == group.source && now_s <= read_s) return std::nullopt;
     const double start_s = read_s;
     const bool cleared = same_boot && was_cleared(since_clear_s, group->since_clear_s, now_s - start_s);
@@ -96,6 +97,7 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     const bool in_grace = (start_s + now_s) / 2 - context.boot_s < context.boot_grace_s;
     const auto dropped =
         static_cast<std::uint64_t>(std::round(rate(step, counter::link_downs).value_or(0) * step.seconds));
+    has_news = !comparable || dropped > 0 || was_up != context.link_up;
     if (dropped > 0 && !in_grace) {
         if (drops.size() == max_timed_drops) drops.erase(drops.begin());
         drops.push_back({start_s, now_s, dropped});
@@ -113,7 +115,9 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
     if (!comparable || (in_grace && !context.counts_in_grace)) return std::nullopt;
 
     for (std::size_t i = 0; i < step.growth.size(); ++i) {
-        if (step.growth[i] > 0) baselines[i].grew_s = now_s;
+        if (step.growth[i] == 0) continue;
+        has_news = has_news || now_s - baselines[i].grew_s > longest_unsaved_s;
+        baselines[i].grew_s = now_s;
     }
     observed_s += step.seconds;
     add_growth(minutes.row_for(start_s, now_s), step);

@@ -11,6 +11,8 @@
 namespace linkhealth {
 
 inline constexpr double longest_hold_s = long_window_s;
+// How long the history may go unsaved while counters only do what they did before.
+inline constexpr double longest_unsaved_s = 5 * minute_s;
 
 // When and how a group of counters was read.
 struct TrackContext {
@@ -63,6 +65,7 @@ struct CounterTrack {
         WorstWindow worst;
     };
     KeptSums kept_sums = {};
+    bool has_news = false;  // its last reading began a baseline, or a counter that had been still grew
 
     // Nothing for a reading that was taken in before, or that only starts a baseline.
     std::optional<Step> take_in(const Group<Counters>& group, const TrackContext& context);

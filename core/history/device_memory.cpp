@@ -92,6 +92,10 @@ void notice_module_swap(PortMemory& memory, const Port& port) {
 
 }  // namespace
 
+bool DeviceMemory::has_news() const {
+    return std::ranges::any_of(tracks, [](const auto& entry) { return entry.second.has_news; });
+}
+
 void DeviceMemory::note_presence(double now_s) {
     present_s = now_s;
     misses = 0;

@@ -30,6 +30,7 @@ struct DeviceMemory {
     int misses = 0;
     LH_FIELDS(tracks, worked, present_s, misses)
 
+    bool has_news() const;
     void note_presence(double now_s);
     // How long it has been gone: 0 after a single miss that a driver reload could explain.
     double note_absence(double now_s);

@@ -115,11 +115,17 @@ void History::take_in(Snapshot& snapshot, const HistorySettings& settings) {
         if (run.gap && run.gap->reason == Missing::disabled) time.disabled_readers.insert(run.reader);
     }
     Readings& readings = snapshot.readings;
-    for (Card& card : readings.cards) cards[card.address].take_in(card, time);
+    for (Card& card : readings.cards) {
+        CardMemory& memory = cards[card.address];
+        memory.take_in(card, time);
+        has_news = has_news || memory.device.has_news();
+    }
     std::set<const PortMemory*> present;
     for (Port& port : readings.ports) {
         PortMemory& memory = ports[port.identity()];
+        const bool was_seen_up = memory.outline.past.seen_up;
         memory.take_in(port, readings.card_at(port.card), time);
+        has_news = has_news || memory.device.has_news() || port.past.seen_up != was_seen_up;
         present.insert(&memory);
     }
     add_vanished_devices(*this, snapshot, present, time.now_s);

@@ -29,6 +29,7 @@ struct History {
     Host host;
     ByName<CardMemory> cards;  // by address
     ByName<PortMemory> ports;  // by identity
+    bool has_news = false;     // something has begun that a crash of the host should not lose; whoever saves clears it
 
     double now_s() const { return host.boot_s + (host.last ? host.last->uptime_s : 0); }
 

@@ -141,16 +141,18 @@ Snapshot Sampler::sweep(const SweepPlan& plan) {
 
     snapshot.taken = swept_ = host_moment(places_.root);
     snapshot.readings.cards = *cards;
-    bool has_news = false;
+    bool has_events = false;
     for (auto& [name, unit] : units_) {
-        has_news = has_news || unit.has_news();
+        has_events = has_events || unit.has_events();
         unit.report(snapshot);
     }
     collect_ended_children();
     obey_orders(snapshot);
     keeper_.history.take_in(snapshot, history_settings_);
-    // An unsaved minute is not lost at a kill: the next run takes its differences from the older baselines.
-    if (has_news || !saved_ || !swept_.follows(*saved_) || swept_.uptime_s - saved_->uptime_s >= minute_s) save();
+    // Unsaved growth is not lost at a kill: the next run takes its differences from the older baselines. It is at a
+    // crash of the host, but each save of a GPU host writes megabytes.
+    const double save_after_s = keeper_.history.has_news ? minute_s : longest_unsaved_s;
+    if (has_events || !saved_ || !swept_.follows(*saved_) || swept_.uptime_s - saved_->uptime_s >= save_after_s) save();
     keeper_.report(snapshot);
     return snapshot;
 }
@@ -162,6 +164,7 @@ void Sampler::save() {
         memory.units[name] = life_ == Life::one_sweep ? unit.memory() : UnitMemory{.notes = unit.memory().notes};
     }
     keeper_.save(encode_message(memory));
+    keeper_.history.has_news = false;
     saved_ = swept_;
 }
 

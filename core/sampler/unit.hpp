@@ -24,7 +24,7 @@ public:
     int descriptor() const { return worker_->channel.descriptor(); }
     const UnitMemory& memory() const { return memory_; }
     // Whether any reader has told of an event since the last call of report().
-    bool has_news() const { return !events_.empty(); }
+    bool has_events() const { return !events_.empty(); }
 
     // Adds this unit's readings, its readers' runs and, once, its new events. After a resident sampler's snapshot,
     // memory() may lack the ports.

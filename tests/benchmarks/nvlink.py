@@ -1,61 +1,30 @@
 """The CPU that 8 simulated GB200s of 18 links add to a resident sweep, the stand-in library's own included."""
 
-import sys
-import tempfile
-import time
-from pathlib import Path
+import statistics
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("sim", "e2e")]
+from metering import resident, simulated
+from simgpu import Gpus, Growing
 
-from monitor import Monitor  # noqa: E402
-from simgpu import Gpus, Growing  # noqa: E402
-from simhost import Host  # noqa: E402
-
-MEASURED_SWEEPS = 30
+# Each round is five simulated minutes, and so has one save of the history.
+ROUNDS, SWEEPS = 7, 30
 GROWTH = dict(sent_bytes=10**11, received_bytes=10**11, lane0_errors=900, lane1_errors=700, fec_bin0=10**9,
               fec_bin1=1500, fec_bin2=2, plr_sent=10**9, plr_received=10**9)
 
 
-def cpu_ms(pid):
-    """Of a process and its workers."""
-    task = Path(f"/proc/{pid}/task/{pid}")
-    own = int((task / "schedstat").read_text().split()[0]) / 1e6
-    return own + sum(cpu_ms(child) for child in (task / "children").read_text().split())
-
-
-def sweep(monitor, count, simulated_s):
-    snapshot = monitor.state / "snapshot.json"
-    for _ in range(count):
-        monitor.host.advance(simulated_s)
-        before, deadline = snapshot.exists() and snapshot.stat().st_mtime_ns, time.monotonic() + 60
-        while (snapshot.exists() and snapshot.stat().st_mtime_ns) == before:
-            assert time.monotonic() < deadline, "the sampler has stopped"
-            time.sleep(0.005)
-
-
 def cpu_ms_per_sweep(gpu_count, warming_minutes):
-    with tempfile.TemporaryDirectory(prefix="lh-") as folder:
-        host = Host(Path(folder) / "host")
-        monitor = Monitor(host, Path(folder))
-        monitor.configure(interval_s=0.25)
-        gpus = Gpus(host, monitor.environment)
+    with simulated(0) as monitor:
+        gpus = Gpus(monitor.host, monitor.environment)
         for gpu in (gpus.add("GB200") for _ in range(gpu_count)):
             for link in range(18):
                 gpu.store(link, {name: Growing(10**6, step) for name, step in GROWTH.items()})
         gpus.write()
-        with monitor.resident() as sampler:
-            sweep(monitor, warming_minutes, 60)
-            before = cpu_ms(sampler.pid)
-            sweep(monitor, MEASURED_SWEEPS, 10)
-            used = cpu_ms(sampler.pid) - before
+        with resident(monitor, 0.1) as sampler:
+            sampler.sweeps(warming_minutes, 60)
+            used = statistics.median(sampler.cpu_ms_per_sweep(SWEEPS) for _ in range(ROUNDS))
             assert len(monitor.show()["snapshot"]["readings"].get("ports", [])) == 18 * gpu_count
-        return used / MEASURED_SWEEPS
+        return used
 
 
 def measure():
-    added = cpu_ms_per_sweep(8, 130) - cpu_ms_per_sweep(0, 3)
-    return [("CPU that 8 GPUs of 18 links add to a resident sweep, after 130 minutes of history (ms)", added, 15)]
-
-
-if __name__ == "__main__":
-    print(measure())
+    added = cpu_ms_per_sweep(8, 140) - cpu_ms_per_sweep(0, 3)
+    return [("CPU that 8 GPUs of 18 links add to a resident sweep, after 140 minutes of history (ms)", added, 15)]

@@ -227,6 +227,18 @@ TEST_CASE("a sampler that keeps its sums and saves only changes agrees with one 
     }
 }
 
+TEST_CASE("steady growth is no news to save, and the first error after a still time is") {
+    WatchedHost host;
+    const auto steady = [&] { WatchedHost::add(host.port().errors, counter::raw_errors, 1000); };
+    host.after_minutes(10, steady);
+    CHECK(std::exchange(host.history.has_news, false));
+    host.after_minutes(10, steady);
+    CHECK_FALSE(host.history.has_news);
+    WatchedHost::add(host.port().errors, counter::effective_errors, 1);
+    host.sweep(10);
+    CHECK(host.history.has_news);
+}
+
 TEST_CASE("a group with more counters than are followed still has windows of those that are") {
     WatchedHost host;
     for (int index = 0; index < 200; ++index) WatchedHost::add(host.port().errors, fmt::format("vendor{}", index), 0);
