@@ -78,7 +78,7 @@ void JsonWriter::number(double value) {
 
 std::string indented_json(const std::string& json) {
     rapidjson::StringBuffer buffer;
-    rapidjson::PrettyWriter writer(buffer);
+    rapidjson::PrettyWriter<rapidjson::StringBuffer> writer(buffer);
     writer.SetIndent(' ', 2);
     rapidjson::StringStream input(json.c_str());
     rapidjson::Reader().Parse<rapidjson::kParseFullPrecisionFlag>(input, writer);

@@ -69,7 +69,7 @@ std::optional<std::string> real_path(const std::string& path) {
 }
 
 std::optional<std::string> link_target_name(const std::string& path) {
-    std::array<char, PATH_MAX> target;
+    std::array<char, PATH_MAX> target{};
     const ssize_t length = readlink(path.c_str(), target.data(), target.size());
     if (length <= 0) return std::nullopt;
     return std::string(file_name({target.data(), static_cast<std::size_t>(length)}));
