@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,19 @@ struct Code {
     std::string_view name;
     Medium medium = Medium::unknown;  // where the code implies one
 };
+
+// Bit masks: SFF-8472's byte 3, and SFF-8636's byte 131. Firmware passes both on as they are.
+inline constexpr auto sfp_ethernet_bits =
+    std::to_array<Code>({{0x10, "10GBASE-SR"}, {0x20, "10GBASE-LR"}, {0x40, "10GBASE-LRM"}, {0x80, "10GBASE-ER"}});
+inline constexpr auto qsfp_ethernet_bits = std::to_array<Code>({
+    {0x01, "40G active cable"},
+    {0x02, "40GBASE-LR4"},
+    {0x04, "40GBASE-SR4"},
+    {0x08, "40GBASE-CR4"},
+    {0x10, "10GBASE-SR"},
+    {0x20, "10GBASE-LR"},
+    {0x40, "10GBASE-LRM"},
+});
 
 // Each gives a code without a name for a value that it does not know.
 Code find_code(std::span<const Code> table, unsigned value);

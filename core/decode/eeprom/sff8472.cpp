@@ -25,8 +25,6 @@ constexpr auto monitors = std::to_array<Monitor>({
     {Quantity::rx_power, a2(104, 2), a2(32, 8), readings},
 });
 
-constexpr auto ten_gigabit_names =
-    std::to_array<Code>({{0x10, "10GBASE-SR"}, {0x20, "10GBASE-LR"}, {0x40, "10GBASE-LRM"}, {0x80, "10GBASE-ER"}});
 constexpr auto gigabit_names =
     std::to_array<Code>({{0x01, "1000BASE-SX"}, {0x02, "1000BASE-LX"}, {0x04, "1000BASE-CX"}, {0x08, "1000BASE-T"}});
 
@@ -88,7 +86,7 @@ void decode(const Memory& memory, Module& module) {
     module.medium = medium(memory);
     claim(module, extended_compliance(memory.number(extended_code)).name);
     if (module.medium == Medium::optical || module.medium == Medium::twisted_pair) {
-        claim_bits(module, ten_gigabit_names, memory.number(ten_gigabit_codes));
+        claim_bits(module, sfp_ethernet_bits, memory.number(ten_gigabit_codes));
         claim_bits(module, gigabit_names, memory.number(gigabit_codes));
     } else if (const unsigned metres = memory.number(cable_metres); metres != 0) {
         module.length_m = double(metres);

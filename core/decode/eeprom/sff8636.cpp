@@ -20,16 +20,6 @@ constexpr auto monitors = std::to_array<Monitor>({
     {Quantity::tx_power, {50, 8}, {192, 8, 3}, readings},
 });
 
-constexpr auto ethernet_names = std::to_array<Code>({
-    {0x01, "40G active cable"},
-    {0x02, "40GBASE-LR4"},
-    {0x04, "40GBASE-SR4"},
-    {0x08, "40GBASE-CR4"},
-    {0x10, "10GBASE-SR"},
-    {0x20, "10GBASE-LR"},
-    {0x40, "10GBASE-LRM"},
-});
-
 Code extended(const Memory& memory) {
     return memory.bit(ethernet_codes, 7) ? extended_compliance(memory.number(extended_code)) : Code{};
 }
@@ -72,7 +62,7 @@ bool implements(const Memory& memory, Quantity quantity) {
 void decode(const Memory& memory, Module& module) {
     module.medium = medium(memory);
     claim(module, extended(memory).name);
-    claim_bits(module, ethernet_names, memory.number(ethernet_codes));
+    claim_bits(module, qsfp_ethernet_bits, memory.number(ethernet_codes));
     // In a transceiver that byte is its reach over OM4 fibre.
     if (module.medium != Medium::optical && memory.number(cable_metres) != 0) {
         module.length_m = double(memory.number(cable_metres));

@@ -101,18 +101,12 @@ void add_cmis_compliance(Module& module, const ModuleKind& kind) {
 }
 
 void add_ethernet_compliance(Module& module, const ModuleKind& kind) {
-    constexpr auto sfp_bits = std::to_array<eeprom::Code>(
-        {{0x10, "10GBASE-SR"}, {0x20, "10GBASE-LR"}, {0x40, "10GBASE-LRM"}, {0x80, "10GBASE-ER"}});
-    constexpr auto qsfp_bits = std::to_array<eeprom::Code>({{0x02, "40GBASE-LR4"},
-                                                            {0x04, "40GBASE-SR4"},
-                                                            {0x08, "40GBASE-CR4"},
-                                                            {0x10, "10GBASE-SR"},
-                                                            {0x20, "10GBASE-LR"},
-                                                            {0x40, "10GBASE-LRM"}});
     // Before SFF-8636 the extended code's byte meant something else, so a QSFP must say that it is valid.
     constexpr unsigned extended_is_valid = 0x80;
     const bool sfp = kind.form.map == MemoryMap::sfp;
-    eeprom::claim_bits(module, sfp ? std::span<const eeprom::Code>(sfp_bits) : qsfp_bits, kind.basic_code);
+    eeprom::claim_bits(module,
+                       sfp ? std::span<const eeprom::Code>(eeprom::sfp_ethernet_bits) : eeprom::qsfp_ethernet_bits,
+                       kind.basic_code);
     if (sfp || (kind.basic_code & extended_is_valid) != 0)
         eeprom::claim(module, eeprom::extended_compliance(kind.extended_code).name);
 }
