@@ -93,7 +93,8 @@ std::optional<LinkMode> link_mode_named(std::string_view name) {
     const std::string_view medium = before(before(after(name, "base"), "/"), "_");
     if (medium.starts_with('T')) return mode;
     const std::size_t digits = std::min(medium.size(), medium.find_first_of("0123456789"));
-    mode.lanes = static_cast<int>(parse_unsigned(medium.substr(digits)).value_or(1));
+    const std::uint64_t lanes = parse_unsigned(medium.substr(digits)).value_or(1);
+    if (lanes <= counter::max_lanes) mode.lanes = static_cast<int>(lanes);
     return mode;
 }
 

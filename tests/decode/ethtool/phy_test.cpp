@@ -21,6 +21,7 @@ TEST_CASE("link modes are understood by their names") {
     CHECK(link_mode_named("100000baseLR_ER_FR/Full") == LinkMode{100, 1});
     CHECK(link_mode_named("1600000baseDR8_2/Full") == LinkMode{1600, 8});
     CHECK(link_mode_named("2500baseT/Full") == LinkMode{2.5, 0});
+    CHECK(link_mode_named("100000baseCR2147483648/Full") == LinkMode{100, 0});
     for (const auto* other : {"Pause", "RS", "10000baseR_FEC", ""}) CHECK_FALSE(link_mode_named(other));
 }
 
