@@ -5,5 +5,6 @@ foreach(test_file IN LISTS end_to_end_tests)
   get_filename_component(name ${test_file} NAME_WE)
   string(REPLACE "test_" "" name ${name})
   add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m pytest -q -p no:cacheprovider ${test_file})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT LINKHEALTH_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                       "LINKHEALTH_BUILD=${PROJECT_BINARY_DIR};LINKHEALTH_SANITIZER_RUNTIME=${sanitizer_runtime}")
 endforeach()

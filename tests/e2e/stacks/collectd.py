@@ -3,7 +3,7 @@ import re
 import subprocess
 import time
 
-from simhost import BUILD
+from simhost import BUILD, SANITIZER_RUNTIME
 from stacks.server import LOOPBACK, serving, shipped, system_program
 
 PLUGIN = BUILD / "lib/collectd/linkhealth.so"
@@ -11,6 +11,12 @@ PLUGIN = BUILD / "lib/collectd/linkhealth.so"
 
 def aimed_at(monitor):
     return f'Root "{monitor.host.root}"\nStateDir "{monitor.state}"\nConfig "{monitor.config}"'
+
+
+def launcher():
+    """A plugin built with a sanitizer needs its runtime preloaded. The daemon has leaks of its own."""
+    preload = f'LD_PRELOAD="{SANITIZER_RUNTIME} $LD_PRELOAD" LSAN_OPTIONS=detect_leaks=0 exec "$@"'
+    return ["sh", "-c", preload, "sh"] if SANITIZER_RUNTIME else []
 
 
 def configuration(folder, options, influx=None, name="simulated-host", interval=0.2):
@@ -39,7 +45,7 @@ def configuration(folder, options, influx=None, name="simulated-host", interval=
           {options}
         </Plugin>
         """.rstrip(" "))
-    return [system_program("collectd"), "-f", "-C", folder / "collectd.conf"]
+    return [*launcher(), system_program("collectd"), "-f", "-C", folder / "collectd.conf"]
 
 
 class Collectd:
