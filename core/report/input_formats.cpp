@@ -8,8 +8,6 @@
 namespace linkhealth {
 namespace {
 
-constexpr std::size_t max_devices_in_a_file = 1024;
-
 std::string label_within(const SavedFile& file, const std::string& name, std::size_t index, std::size_t count) {
     if (count == 1) return file.label;
     return fmt::format("{}#{}{}", file.label, index + 1, name.empty() ? "" : ":" + name);
@@ -98,7 +96,7 @@ std::optional<Snapshot> saved_mlxcables(const SavedFile& file) {
 std::optional<Snapshot> saved_mlxlink(const SavedFile& file) {
     MlxlinkOutput output = decode_mlxlink(file.text);
     if (!output.recognised()) return std::nullopt;
-    if (output.devices.size() > max_devices_in_a_file) return too_many_devices(file);
+    if (!output.excess.empty()) return unusable_input(file.label, output.excess, "split the file");
     Snapshot snapshot;
     for (std::size_t i = 0; i < output.devices.size(); ++i) {
         const std::string label = label_within(file, output.devices[i].name, i, output.devices.size());

@@ -1,5 +1,7 @@
 #include "decode/fabric/fabric_builder.hpp"
 
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace linkhealth {
@@ -52,10 +54,11 @@ std::size_t FabricBuilder::socket_for(FabricEnd end, const Link& link) {
 }
 
 void FabricBuilder::add_port(FabricEnd end, const Link& link) {
-    if (end.port != 0) socket_for(std::move(end), link);
+    if (end.port != 0 && !is_full(sockets_.size())) socket_for(std::move(end), link);
 }
 
 void FabricBuilder::add_cable(FabricEnd near, FabricEnd far, const Link& link) {
+    if (is_full(sockets_.size())) return;
     const std::size_t one = socket_for(std::move(near), link);
     if (far.guid.empty() && sockets_[one].far) return;
     const std::size_t other = socket_for(std::move(far), link);
@@ -89,6 +92,13 @@ void FabricBuilder::complain(std::string_view text) {
 }
 
 void FabricBuilder::complain_of_blind_spot(std::string_view text) { complain(std::string(blind_spot).append(text)); }
+
+bool FabricBuilder::is_full(std::size_t ports) {
+    constexpr std::size_t max_ports = 5 * max_fabric_cables / 2;  // both ends, and empty ports
+    if (ports >= max_ports && !std::exchange(overflowed_, true))
+        complain_of_blind_spot(fmt::format("the ports past the limit of {}", max_ports));
+    return ports >= max_ports;
+}
 
 // Each port of an adapter has a GUID of its own, so several ports under one GUID are a switch's.
 int FabricBuilder::recognise_switches_and_count_nodes() {

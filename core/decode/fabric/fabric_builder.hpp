@@ -12,6 +12,8 @@ public:
     void add(Fabric other);
     void complain(std::string_view text);
     void complain_of_blind_spot(std::string_view text);
+    // Whether a list of this many ports may not grow. The rest of the scan is then a blind spot.
+    bool is_full(std::size_t ports);
     Fabric finish() &&;
 
     bool recognised = false;  // some line came from a fabric tool
@@ -30,6 +32,7 @@ private:
     std::vector<Socket> sockets_;
     std::unordered_map<std::string, std::size_t> by_port_;
     std::vector<std::string> complaints_;
+    bool overflowed_ = false;
 };
 
 // An end as a tool printed it. A GUID that is not hexadecimal is left empty.

@@ -103,13 +103,13 @@ std::optional<Counters> db_counters(const DbSection& row) {
 class DbPorts {
 public:
     DbPorts(DbSection nodes, DbSection ports, FabricBuilder& fabric) {
-        while (nodes.next()) {
+        while (nodes.next() && !fabric.is_full(nodes_.size())) {
             FabricEnd node =
                 printed_end(nodes.text("nodeguid"), nodes.text("nodedesc"), 0, nodes.text("nodetype") == "2");
             nodes_[node.guid] = node;
         }
         fabric.nodes = std::max(fabric.nodes, static_cast<int>(nodes_.size()));
-        while (ports.next()) {
+        while (ports.next() && !fabric.is_full(ports_.size())) {
             const FabricEnd id = ports.port("nodeguid", "portnum");
             FabricEnd end = named(id);
             const auto own_guid = parse_unsigned(ports.text("portguid"), 16).value_or(0);

@@ -109,6 +109,7 @@ void take_iblinkinfo(const TextLines& text, FabricBuilder& fabric) {
                 fabric.complain_of_blind_spot(fmt::format("a line of iblinkinfo is cut or lacks its node: {}", line));
             continue;
         }
+        if (fabric.is_full(ports.size())) break;
         guids.learn(near, parsed->lid);
         ports.emplace_back(std::move(near), std::move(*parsed));
     }

@@ -1,6 +1,7 @@
 #include "decode/mlxlink/mlxcables.hpp"
 
 #include "base/text.hpp"
+#include "decode/mlxlink/mlxlink.hpp"
 #include "decode/mlxlink/sections.hpp"
 #include "model/counter_names.hpp"
 
@@ -66,9 +67,11 @@ void finish_cable(MlxcablesCable& cable, const mlxlink::Rows& rows) {
 }  // namespace
 
 std::vector<MlxcablesCable> decode_mlxcables(std::string_view text) {
+    constexpr std::size_t most_rows = 1000;  // of a cable, whose identity is in the first twenty
     std::vector<MlxcablesCable> cables;
     std::vector<mlxlink::Rows> rows;
     for (const auto line : lines(text)) {
+        if (cables.size() > max_devices_in_a_file) break;
         const std::string key = mlxlink::normal_key(before(line, ":"));
         const bool names_cable = key == "cablename" && (rows.empty() || rows.back().has(key));
         const bool opens_ddm = key == "cableddm" && (cables.empty() || cables.back().module.rx_power_dbm.measured());
@@ -77,7 +80,7 @@ std::vector<MlxcablesCable> decode_mlxcables(std::string_view text) {
             rows.emplace_back();
         }
         if (cables.empty() || !contains(line, ":")) continue;
-        rows.back().values.try_emplace(key, trim(after(line, ":")));
+        if (rows.back().values.size() < most_rows) rows.back().values.try_emplace(key, trim(after(line, ":")));
         read_cable_sensor(cables.back().module, key, trim(after(line, ":")));
     }
     for (std::size_t i = 0; i < cables.size(); ++i) finish_cable(cables[i], rows[i]);

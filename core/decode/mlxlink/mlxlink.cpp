@@ -57,6 +57,7 @@ std::vector<CallsOfDevice> group_by_device(const std::vector<Rows>& calls) {
             return same_name && (is_pcie_call(call) || !contradicts(device.port, call));
         };
         if (devices.empty() || !fits(devices.back())) devices.emplace_back();
+        if (devices.size() > max_devices_in_a_file) break;
         CallsOfDevice& device = devices.back();
         if (device.port.device.empty()) device.port.device = call.device;
         if (is_pcie_call(call)) device.pcie.push_back(call);
@@ -98,8 +99,12 @@ MlxlinkDevice decode_device(const CallsOfDevice& calls) {
 
 MlxlinkOutput decode_mlxlink(std::string_view text) {
     auto transcript = mlxlink::read_transcript(text);
+    if (!transcript.excess.empty()) return {.excess = std::move(transcript.excess)};
+    const auto devices = group_by_device(transcript.calls);
+    if (devices.size() > max_devices_in_a_file)
+        return {.excess = fmt::format("more devices than the limit of {}", max_devices_in_a_file)};
     MlxlinkOutput output{.errors = std::move(transcript.errors), .cut = std::move(transcript.cut)};
-    for (const CallsOfDevice& calls : group_by_device(transcript.calls)) output.devices.push_back(decode_device(calls));
+    for (const CallsOfDevice& calls : devices) output.devices.push_back(decode_device(calls));
     return output;
 }
 

@@ -9,6 +9,8 @@
 
 namespace linkhealth {
 
+inline constexpr std::size_t max_devices_in_a_file = 1024;
+
 // What one or several calls of mlxlink or mstlink said about one device. Groups that they did not show are empty.
 struct MlxlinkDevice {
     std::string name;  // as on the command line, if that was saved too
@@ -23,8 +25,9 @@ struct MlxlinkOutput {
     std::vector<MlxlinkDevice> devices;
     std::vector<std::string> errors;  // the tool's own, without their "-E-"
     std::string cut;                  // how the text shows that it is incomplete, if it does
+    std::string excess;               // the limit that the text passes, if it does; nothing else is given then
 
-    bool recognised() const { return !devices.empty() || !errors.empty() || !cut.empty(); }
+    bool recognised() const { return !devices.empty() || !errors.empty() || !cut.empty() || !excess.empty(); }
 };
 
 // JSON or text, as a terminal showed it (see as_displayed). Calls are of one device unless they contradict each other.

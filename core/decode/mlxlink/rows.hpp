@@ -43,6 +43,7 @@ struct Transcript {
     std::vector<Rows> calls;
     std::vector<std::string> errors;  // the tool's own
     std::string cut;                  // how the text shows that it is incomplete, if it does
+    std::string excess;               // the limit at which the reading stopped, if it did
 };
 
 // Splits what a terminal showed, JSON and text in any mix, into calls.

@@ -46,7 +46,7 @@ public:
     Transcript read(std::string_view text) {
         const bool ends_in_mid_line = !text.empty() && !contains("\r\n", text.substr(text.size() - 1));
         std::string_view last_line;
-        while (!(text = trim(text)).empty()) {
+        while (!(text = trim(text)).empty() && transcript_.excess.empty()) {
             const bool is_json = text.starts_with('{') && (trim(text.substr(1)).starts_with('"') || text.size() == 1);
             const auto length = is_json ? object_length(text) : std::min(text.find_first_of("\r\n"), text.size());
             if (!length) {
@@ -59,6 +59,7 @@ public:
         }
         if (transcript_.cut.empty()) transcript_.cut = sign_of_cut(call_, ends_in_mid_line ? last_line : "");
         end_call();
+        if (!transcript_.excess.empty()) return {.excess = transcript_.excess};
         for (const auto& device : named_) {
             const bool answered = std::ranges::count(transcript_.calls, device, &Rows::device) > 0;
             if (!answered && transcript_.errors.empty()) transcript_.errors.push_back("no output for " + device);
@@ -68,8 +69,19 @@ public:
 
 private:
     void end_call() {
-        if (is_mlxlink_call(call_) && !call_.values.empty()) transcript_.calls.push_back(call_);
+        if (is_mlxlink_call(call_) && !call_.values.empty()) {
+            transcript_.calls.push_back(call_);
+            kept_rows_ += call_.values.size();
+        }
         call_ = Rows{.device = call_.device};
+        if (transcript_.calls.size() > max_calls || kept_rows_ > max_rows)
+            transcript_.excess = fmt::format("more than the limit of {} calls or {} rows", max_calls, max_rows);
+    }
+
+    // Other text has keys too, and no end of a call that would let go of them.
+    void add_row(std::string key, std::string_view value) {
+        if (call_.values.size() == longest_call) end_call();
+        call_.values.try_emplace(std::move(key), value);
     }
 
     void take_line(std::string_view line) {
@@ -86,7 +98,7 @@ private:
             call_.last_key.clear();
         } else if (contains(line, ":")) {
             if (call_.has(key) && std::ranges::find(once_per_call, key) != once_per_call.end()) end_call();
-            call_.values.try_emplace(key, trim(after(line, ":")));
+            add_row(key, trim(after(line, ":")));
             call_.last_key = key;
         }
     }
@@ -131,14 +143,16 @@ private:
         };
         add(json);
         json.for_each_item(add);
-        call_.values.try_emplace(normal_key(key), fmt::format("{}", fmt::join(cells, ",")));
+        add_row(normal_key(key), fmt::format("{}", fmt::join(cells, ",")));
     }
 
     static constexpr std::size_t max_named_devices = 1024;
+    static constexpr std::size_t max_calls = 50'000, max_rows = 1'000'000, longest_call = 10'000;
 
     std::set<std::string> named_;
     Transcript transcript_;
     Rows call_;
+    std::size_t kept_rows_ = 0;
 };
 
 }  // namespace
