@@ -17,6 +17,13 @@ void prove_each_link(const AcceptanceCase& host, CriterionTally& tally) {
     }
 }
 
+void prove_nvlinks_stayed_healthy(const AcceptanceCase& host, CriterionTally& tally) {
+    prove_no_fatal_link_events(host, tally);
+    for (const PortCase& port : host.ports) {
+        if (port.port.kind != DeviceKind::nic) tally.add(port.port.label, prove_no_earlier_nvlink_errors(host, port));
+    }
+}
+
 void prove_in_service(const AcceptanceCase& host, CriterionTally& tally) {
     const auto& node = host.snapshot.readings.node;
     if (node.gap && node.gap->reason >= Missing::denied) tally.add("", {Outcome::not_yet_provable, node.gap->detail});
@@ -44,7 +51,7 @@ constexpr auto criterion_entries = std::to_array<CriterionEntry>({
     {"nvlink_peer_resets", "No Xid 149.37 or its kin", {}, "nvlink.peer_reset", prove_no_peer_resets, true},
     {"nvlink_packet_loss", "No Xid 145", {}, "nvlink.packet_loss", prove_no_packet_loss, true},
     {"nvswitch_link_downs", "No NVSwitch drops links twice in an hour", {}, "", prove_no_switch_link_downs},
-    {"nvlink_health", "GPUs and NVLinks up and within limits", Family::nvlink, "", prove_no_fatal_link_events},
+    {"nvlink_health", "GPUs and NVLinks up and within limits", Family::nvlink, "", prove_nvlinks_stayed_healthy},
     {"nic_links", "Ports up, at full speed and width", Family::link, ""},
     {"nic_link_downs", "No port drops twice in an hour", {}, "link.flapping", prove_each_link<DeviceKind::nic, prove_no_link_downs>},
     {"nic_symbol_errors", "Errors after FEC near zero, no trend", {}, "ber.effective ber.symbol trend.symbol_errors", prove_each_link<DeviceKind::nic, prove_few_symbol_errors>},

@@ -75,11 +75,26 @@ void count_nic_port(std::vector<Coverage>& all, const PortCase& judged) {
     if (port.protocol == Protocol::ethernet) count_group(all, Family::pause, port.label, port.flow);
 }
 
+std::optional<Gap> failed_counter(const Port& port) {
+    std::optional<Gap> gap;
+    for (const auto* group : {&port.counters, &port.errors}) {
+        if (!*group) continue;
+        for (const auto& [name, total] : (*group)->totals) {
+            const bool lost = !total && total.reason() == Missing::stale;
+            if (!lost && (total || total.reason() != Missing::failed || gap)) continue;
+            gap = Gap{Missing::failed, fmt::format("the counter {} cannot be read", name),
+                      "compare with nvidia-smi nvlink -e", lost};
+        }
+    }
+    return gap;
+}
+
 // A link whose state or counters cannot be read is not checked, whatever else is known of it.
 void count_nvlink(std::vector<Coverage>& all, const Port& port) {
     const bool lost_ber = port.errors.gap && port.errors.gap->reason >= Missing::denied;
     const auto& of_counters = lost_ber ? port.errors.gap : port.counters.gap;
-    const auto& gap = port.link.gap ? port.link.gap : of_counters;
+    auto gap = port.link.gap ? port.link.gap : of_counters;
+    if (!gap) gap = failed_counter(port);
     if (gap || port.link || port.phy || port.errors || port.counters)
         count_coverage(all, Family::nvlink, port.label, gap ? &*gap : nullptr);
 }

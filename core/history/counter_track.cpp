@@ -64,6 +64,16 @@ Window window_of(const CounterTrack& track, const Sums& sums, double span_s, dou
     return {span_s, std::round(sums.seen_s * 100) / 100, NameTable<Growth>(std::move(entries))};
 }
 
+// Against the last whole quarter of an hour. For a counter that was still, any growth is a burst.
+bool is_burst(const std::deque<GrowthRow>& quarters, const CounterTrack::Step& step, std::size_t position) {
+    constexpr double factor = 10, scatter = 10;
+    if (quarters.empty()) return true;
+    const GrowthRow& usual = quarters[quarters.size() - std::min<std::size_t>(2, quarters.size())];
+    if (position >= usual.growth.size() || usual.growth[position] == 0) return true;
+    const double expected = static_cast<double>(usual.growth[position]) * step.seconds / usual.seen_s;
+    return static_cast<double>(step.growth[position]) > factor * expected + scatter;
+}
+
 bool was_cleared(Reading<double> since_before, Reading<double> since_now, double elapsed_s) {
     constexpr double resolution_s = 7;  // mlxlink prints tenths of a minute
     return since_before && since_now && since_now != since_before &&
@@ -116,7 +126,7 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
 
     for (std::size_t i = 0; i < step.growth.size(); ++i) {
         if (step.growth[i] == 0) continue;
-        has_news = has_news || now_s - baselines[i].grew_s > longest_unsaved_s;
+        has_news = has_news || is_burst(quarters.rows, step, i);
         baselines[i].grew_s = now_s;
     }
     observed_s += step.seconds;
@@ -128,6 +138,11 @@ std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& g
 void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
     std::erase_if(drops, [&](const TimedDrop& drop) { return drop.end_s < now_s - day_s; });
     baselines.resize(names.size());
+
+    for (auto& [name, total] : counters.totals) {
+        const bool failed = !total && total.reason() == Missing::failed;
+        if (failed && std::ranges::count(names, name) > 0) total = Missing::stale;
+    }
 
     constexpr std::array minute_spans_s{short_window_s, hour_s, long_window_s};
     const std::size_t expired_minutes = minutes.expire(now_s);

@@ -11,8 +11,6 @@
 namespace linkhealth {
 
 inline constexpr double longest_hold_s = long_window_s;
-// How long the history may go unsaved while counters only do what they did before.
-inline constexpr double longest_unsaved_s = 5 * minute_s;
 
 // When and how a group of counters was read.
 struct TrackContext {
@@ -65,11 +63,12 @@ struct CounterTrack {
         WorstWindow worst;
     };
     KeptSums kept_sums = {};
-    bool has_news = false;  // its last reading began a baseline, or a counter that had been still grew
+    bool has_news = false;  // its last reading began a baseline, or brought a drop or a burst
 
     // Nothing for a reading that was taken in before, or that only starts a baseline.
     std::optional<Step> take_in(const Group<Counters>& group, const TrackContext& context);
-    // Adds the windows, drops and so on to the counters that they are about.
+    // Adds the windows, drops and so on to the counters that they are about. A total that has failed, and could once
+    // be read, becomes stale.
     void annotate(Counters& counters, double now_s, double quiet_s);
     // After a repair: neither the windows nor the device's totals speak of the link as it is now.
     void start_over();

@@ -120,7 +120,8 @@ void PortMemory::take_in(Port& port, const Card* card, const HistoryTime& time) 
     notice_module_swap(*this, port);
     const Link link = port.combined_link();
     Past& seen = outline.past;
-    if (link.carries_signal()) {
+    // An NVSwitch's export may give no state. Then a port that it stops listing is the only sign.
+    if (link.carries_signal() || (port.kind == DeviceKind::nvswitch && !link.state && port.errors)) {
         seen.seen_up = true;
         if (link.speed_gbps && *link.speed_gbps > seen.best_speed_gbps.value_or(0)) seen.best_lanes = link.lanes;
         if (link.speed_gbps) seen.best_speed_gbps = std::max(*link.speed_gbps, seen.best_speed_gbps.value_or(0));

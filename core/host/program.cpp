@@ -12,6 +12,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/text.hpp"
 #include "host/clock.hpp"
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
@@ -105,6 +106,14 @@ Result<ProgramOutput> run_program(const std::vector<std::string>& arguments, con
     err->writer = Descriptor();
 
     auto output = collect_output(out->reader, err->reader, limits);
+    if (output && limits.must_succeed) {
+        int status = 0;
+        if (TEMP_FAILURE_RETRY(waitpid(*child, &status, 0)) < 0) return system_failure(arguments[0]);
+        if (status == 0) return output;
+        return fail("{} {} {}: {}", file_name(arguments[0]), WIFEXITED(status) ? "exited with" : "was ended by signal",
+                    WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+                    shortened(printable(trim(output->err.empty() ? output->out : output->err)), 200));
+    }
     if (!output) {
         if (waitpid(*child, nullptr, WNOHANG) == 0) kill(*child, SIGTERM);
         output.error().message = fmt::format("{} {}", file_name(arguments[0]), output.error().message);

@@ -10,7 +10,7 @@
 
 namespace linkhealth {
 
-// Exit codes are left out on purpose: inside collectd they cannot be had, and mlxlink's say nothing.
+// Without an exit code: inside collectd it cannot be had, and mlxlink's says nothing.
 struct ProgramOutput {
     std::string out, err;
 };
@@ -20,6 +20,8 @@ struct ProgramLimits {
     double deadline_s = std::numeric_limits<double>::infinity();
     std::size_t max_bytes = std::size_t{1} << 20;
     const std::atomic<bool>* cancelled = nullptr;
+    // For a site's command, in a worker: waits for its end, and fails unless it exits with 0.
+    bool must_succeed = false;
 };
 
 // Runs arguments[0], a path, without a shell. Past a limit (ETIMEDOUT, EFBIG) the program gets SIGTERM and is not

@@ -151,7 +151,7 @@ Snapshot Sampler::sweep(const SweepPlan& plan) {
     keeper_.history.take_in(snapshot, history_settings_);
     // Unsaved growth is not lost at a kill: the next run takes its differences from the older baselines. It is at a
     // crash of the host, but each save of a GPU host writes megabytes.
-    const double save_after_s = keeper_.history.has_news ? minute_s : longest_unsaved_s;
+    const double save_after_s = keeper_.history.has_news ? minute_s : 5 * minute_s;
     if (has_events || !saved_ || !swept_.follows(*saved_) || swept_.uptime_s - saved_->uptime_s >= save_after_s) save();
     keeper_.report(snapshot);
     return snapshot;

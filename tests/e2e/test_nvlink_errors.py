@@ -1,7 +1,7 @@
 """Counters, bit errors and trends, on simulated GPUs."""
 
 import pytest
-from simgpu import BITS_PER_S, DOWN, NO_PERMISSION, NOT_SUPPORTED, UP, Gpus, Refusal, packed_ber
+from simgpu import BITS_PER_S, DOWN, NO_PERMISSION, NOT_SUPPORTED, UNKNOWN_ERROR, UP, Gpus, Refusal, packed_ber
 
 
 @pytest.fixture
@@ -111,3 +111,49 @@ def test_a_burst_of_bit_errors_is_held_for_the_quiet_time(monitor, gpus):
     assert "3.9e-12 over a recent 10 min" in monitor.after(600).finding("nvlink.ber")["summary"]
     monitor.after(600)
     assert monitor.after(600).outcome == ("OK",)
+
+
+@pytest.mark.parametrize("refusal", [UNKNOWN_ERROR, NOT_SUPPORTED])
+def test_a_drop_counter_that_is_missing_for_a_moment_brings_no_drops(monitor, gpus, refusal):
+    gpu = gpus.add("GB200")
+    gpu.count(3, link_downs=3)
+    monitor.show()
+    monitor.after(3 * 3600)
+    gpus.fault(nvmlDeviceReadPRMCounters_v1=refusal)
+    monitor.after(60)
+    gpus.fault()
+    assert monitor.after(60).outcome == ("OK",)
+    gpu.count(3, link_downs=5)
+    assert monitor.after(60).codes == ["nvlink.flapping"]
+
+
+def test_older_counters_do_not_stand_in_for_a_field_that_fails(monitor, gpus):
+    gpu = gpus.add("H100 SXM")
+    gpu.entries["errors", 3, 3] = 50_000
+    gpu.count(3, crc_errors=1000)
+    monitor.show()
+    gpu.field(161, Refusal(UNKNOWN_ERROR), [3])
+    assert monitor.after(60).codes == ["monitor.blind"]
+    gpu.field(161, 0, [3])
+    assert monitor.after(60).outcome == ("OK",)
+
+
+@pytest.mark.parametrize("model, name", [("GB200", "integrity_errors"), ("GB200", "recoveries"),
+                                         ("GB200", "plr_resent"), ("H100 SXM", "crc_errors")])
+def test_a_failing_counter_is_named_and_is_unknown_if_it_used_to_work(monitor, gpus, model, name):
+    gpu = gpus.add(model)
+    gpu.count(3, **{name: Refusal(UNKNOWN_ERROR)})
+    first_line = monitor.check().stdout.splitlines()[0]
+    assert first_line.startswith("LINKHEALTH OK") and "not checked: nvlink" in first_line
+    gpu.count(3, **{name: 0})
+    assert monitor.after(60).outcome == ("OK",)
+    gpu.count(3, **{name: Refusal(UNKNOWN_ERROR)})
+    assert f"gpu0:3: the counter {name} cannot be read" in monitor.after(60).finding("monitor.blind")["summary"]
+
+
+def test_links_that_mig_switches_off_do_not_flap(monitor, gpus):
+    gpu = gpus.add("H100 SXM")
+    for mig in 0, 1, 0, 1, 0:
+        gpu.set(mig=mig)
+        gpu.state(DOWN if mig else UP)
+        assert monitor.after(300).outcome == ("OK",)

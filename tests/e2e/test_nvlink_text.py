@@ -114,3 +114,23 @@ def test_an_export_that_is_no_longer_refreshed_is_not_believed(folder, monitor):
     os.utime(file, (0, 0))
     report = monitor.after(60)
     assert report.outcome == ("UNKNOWN", "monitor.blind") and " old" in report.finding("monitor.blind")["summary"]
+
+
+def test_a_fetch_that_fails_partway_is_not_believed(folder, monitor):
+    file = folder / "nmxt.prom"
+    file.write_text(export(state="Active"))
+    monitor.configure(f'nvswitch = {{ command = ["/bin/cat", "{file}", "{folder}/rest"] }}')
+    (folder / "rest").touch()
+    assert monitor.show().outcome == ("OK",)
+    (folder / "rest").unlink()
+    assert "cat exited with 1" in monitor.after(60).finding("monitor.blind")["summary"]
+
+
+def test_a_port_without_a_state_is_missed_when_the_export_drops_it(folder, monitor):
+    file = folder / "nmxt.prom"
+    file.write_text(export(2) + export(3))
+    monitor.configure(f'nvswitch = {{ file = "{file}" }}')
+    assert monitor.show().outcome == ("OK",)
+    file.write_text(export(3))
+    monitor.after(120)
+    assert monitor.after(120).finding("nvlink.down")["subject"].endswith(":2")

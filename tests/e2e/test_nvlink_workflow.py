@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from simgpu import Gpus
+from simgpu import ASLEEP, Gpus
 from test_accept import DAY, accept, log
 from test_explain import in_order
 
@@ -110,3 +110,26 @@ def test_only_an_event_since_before_speaks_against_a_repair(folder, host, monito
     assert outcome_after(900, "after") != "fail"
     log(host, line)
     assert outcome_after(60, "again") == "fail"
+
+
+@pytest.mark.parametrize("model, trouble", [
+    ("H100 SXM", dict(crc_errors=10**7)), ("GB200", dict(integrity_errors=500)),
+    ("GB200", dict(effective_errors=10**6)),
+    ("GB200", "NVRM: knvlinkDiscoverPostRxDetLinks_GH100: Getting peer0's postRxDetLinkMask failed!")])
+def test_trouble_fails_acceptance_for_the_whole_window(host, monitor, gpus, model, trouble):
+    gpu = gpus.add(model)
+    log(host, "usb 1-1: new device")
+    monitor.sample()
+    monitor.after(3600)
+    log(host, trouble) if isinstance(trouble, str) else gpu.count(3, **trouble)
+    assert monitor.after(60)["state"] != "OK"
+    assert monitor.after(3 * 3600).outcome == ("OK",)
+    assert accept(monitor).having("fail") == ["nvlink_health"]
+    for _ in range(2):
+        monitor.after(DAY / 2)
+    assert accept(monitor).having("fail") == []
+
+
+def test_a_sleeping_link_says_why_it_proves_nothing(monitor, gpus):
+    gpus.add("GB200").state(ASLEEP)
+    assert "asleep" in accept(monitor)["nvlink_symbol_errors"]["detail"]

@@ -227,14 +227,15 @@ TEST_CASE("a sampler that keeps its sums and saves only changes agrees with one 
     }
 }
 
-TEST_CASE("steady growth is no news to save, and the first error after a still time is") {
+TEST_CASE("steady growth is no news to save, and a burst or a first error is") {
     WatchedHost host;
     const auto steady = [&] { WatchedHost::add(host.port().errors, counter::raw_errors, 1000); };
     host.after_minutes(10, steady);
     CHECK(std::exchange(host.history.has_news, false));
     host.after_minutes(10, steady);
     CHECK_FALSE(host.history.has_news);
-    WatchedHost::add(host.port().errors, counter::effective_errors, 1);
+    const auto [name, count] = GENERATE(std::pair{counter::effective_errors, 1}, std::pair{counter::raw_errors, 5000});
+    WatchedHost::add(host.port().errors, name, count);
     host.sweep(10);
     CHECK(host.history.has_news);
 }

@@ -127,6 +127,16 @@ void put_link_count(Port& port, const LinkCounter& counter, std::uint64_t value)
     if (ber <= 1) group_of(port, counter).device_ratios[counter.name] = ber;
 }
 
+void put_link_failure(Port& port, const LinkCounter& counter) {
+    if (counter.name.ends_with("_bytes") || counter.name.starts_with("fec_bin")) return;
+    // A link with no bit error counts at all is not made to look like NVLink 5.
+    if (counter.place != counters && !port.errors) return;
+    Counters& group = group_of(port, counter);
+    if (counter.name != successful_recoveries) group.set(counter.name, Missing::failed);
+    if (counter.name == successful_recoveries || counter.name == counter::failed_recoveries)
+        group.set(counter::recoveries, Missing::failed);
+}
+
 bool put_link_text(Port& port, const LinkCounter& counter, std::string_view text) {
     constexpr std::uint64_t least_packed = 0x101, most_packed = 0xfff;
     if (counter.place != ratio) {

@@ -24,6 +24,8 @@ const LinkCounter* find_link_counter(std::string_view key);
 
 // A ratio comes packed, as NVML gives it.
 void put_link_count(Port& port, const LinkCounter& counter, std::uint64_t value);
+// After complete_link_counters(): marks a counter that rules need as unread, and with it any sum that it is part of.
+void put_link_failure(Port& port, const LinkCounter& counter);
 // False if the text is not a value of this counter's kind.
 bool put_link_text(Port& port, const LinkCounter& counter, std::string_view text);
 // Once all values are in: derives the sums, and drops what says nothing.

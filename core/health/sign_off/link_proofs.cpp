@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "health/drops.hpp"
 #include "health/error_ratios.hpp"
+#include "health/rules/nvlink/nvlink_rules.hpp"
 #include "health/sign_off/proofs.hpp"
 #include "model/counter_names.hpp"
 
@@ -51,6 +52,8 @@ Proof prove_few_symbol_errors(const AcceptanceCase& /*host*/, const PortCase& po
     if (!counts_them(group)) {
         return is_older_nvlink(port.port) ? Proof{} : unread_proof("errors after FEC", port.port.errors.gap);
     }
+    if (port.link.state == LinkState::asleep)
+        return {Outcome::not_yet_provable, "the link is asleep and carries no bits to count errors in; load the GPU"};
     const Period period = longest_period(*group);
     Proof proof = prove_residual_errors(port, *group, period);
     const double untraced_s = port.setting("trend_least_hours") * hour_s - port.port.past.traced_s;
@@ -58,6 +61,33 @@ Proof prove_few_symbol_errors(const AcceptanceCase& /*host*/, const PortCase& po
     if (proof.outcome != Outcome::pass || errors == 0 || untraced_s <= 0) return proof;
     return {Outcome::not_yet_provable,
             fmt::format("{} errors {}, and too little history to rule out a trend", errors, period.text()), untraced_s};
+}
+
+Proof prove_no_earlier_nvlink_errors(const AcceptanceCase& host, const PortCase& port) {
+    const auto grown = [&](const Group<Counters>& group, std::string_view name) {
+        const Window* day = group ? group->window(day_s) : nullptr;
+        return day != nullptr && day->of(name).idle_s <= host.window_s ? day->of(name) : Growth{};
+    };
+    const auto text = [](const Growth& growth, std::string_view what) {
+        return fmt::format("{} {}, the last {} ago", growth.count, what, duration_text(growth.idle_s));
+    };
+    Proof proof;
+    for (const NvlinkCounterRule& rule : nvlink_error_counters()) {
+        const Growth growth = grown(port.port.counters, rule.counter);
+        if (growth.count == 0) continue;
+        // It grew in `polls` quarters of an hour, so one of them had at least the mean.
+        const double most = std::ceil(static_cast<double>(growth.count) / std::max(1, growth.polls));
+        if (!port.limit(rule.limit_key).reached_by(most)) continue;
+        const bool one_retraining = rule.counter == counter::recoveries && growth.polls == 1;
+        const std::string excuse = one_retraining ? planned_reason_at(host, growth.idle_s) : "";
+        if (excuse.empty()) return {Outcome::fail, text(growth, rule.name)};
+        proof = {Outcome::explained, fmt::format("{}, {}", text(growth, rule.name), excuse)};
+    }
+    const Growth effective = grown(port.port.errors, counter::effective_errors);
+    if (effective.count == 0) return proof;
+    const auto ratio = longest_period(*port.port.errors).ratio(counter::effective_errors, port.link.line_rate());
+    if (!ratio || !port.limit(effective_errors.limit_key).exceeded_by(ratio->lower)) return proof;
+    return {Outcome::fail, text(effective, "effective errors")};
 }
 
 Proof prove_no_bandwidth_loss(const AcceptanceCase& host, const PortCase& port) {

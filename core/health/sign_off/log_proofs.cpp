@@ -39,7 +39,9 @@ double kernel_log_seen_s(const Snapshot& snapshot) {
 }
 
 std::string sighting_text(const AcceptanceCase& host, const Event& event) {
-    return fmt::format("{}{}{}", xid_name(event), event.index ? fmt::format(" on link {}", *event.index) : "",
+    const std::string name = xid_name(event);
+    return fmt::format("{}{}{}", name.empty() ? shortened(event.text, 100) : name,
+                       event.index ? fmt::format(" on link {}", *event.index) : "",
                        host.snapshot.taken ? fmt::format(", {} ago", duration_text(event.age_s)) : "");
 }
 
@@ -77,6 +79,11 @@ bool is_critical_link_xid(const TimedEvent& event, const std::vector<TimedEvent>
 
 }  // namespace
 
+std::string planned_reason_at(const AcceptanceCase& host, double age_s) {
+    const Event moment{.age_s = age_s};
+    return planned_reason(PlannedResets(host.snapshot, host.policy), TimedEvent(moment));
+}
+
 Proof prove_kernel_log_watched(const AcceptanceCase& host, std::string_view what) {
     const Snapshot& snapshot = host.snapshot;
     if (!kernel_log_was_read(snapshot)) {
@@ -110,9 +117,16 @@ void prove_no_packet_loss(const AcceptanceCase& host, CriterionTally& tally) {
 
 void prove_no_fatal_link_events(const AcceptanceCase& host, CriterionTally& tally) {
     const auto& events = host.snapshot.readings.events;
-    const auto xids = events_of_kind(events, {event_kind::xid});
+    const auto xids = events_of_kind(events, {event_kind::xid, event_kind::gpu_off_bus});
     for (const TimedEvent& event : xids) {
         if (event->age_s <= host.window_s && is_critical_link_xid(event, xids))
+            tally.add(card_subject(host, *event), {Outcome::fail, sighting_text(host, *event)});
+    }
+    for (const TimedEvent& event :
+         events_of_kind(events, {event_kind::link_detection_failed, event_kind::fabric_gpu_error})) {
+        const bool fatal = event->kind == event_kind::link_detection_failed ||
+                           detail_of(*event, event_detail::severity) == event_severity::fatal;
+        if (fatal && event->age_s <= host.window_s)
             tally.add(card_subject(host, *event), {Outcome::fail, sighting_text(host, *event)});
     }
     const PlannedResets planned(host.snapshot, host.policy);

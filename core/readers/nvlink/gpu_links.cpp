@@ -27,17 +27,20 @@ bool link_is_up(const Port& port) { return port.link && port.link->state == Link
 
 bool is_never_answered(Status status) { return nvml::is_absent(status) || status == Status::no_permission; }
 
+bool has_failed(const auto& answer) { return !answer && !is_never_answered(answer.error()); }
+
 // `entries` has one for each of `asked` for each port in turn. Gives those that no link will ever answer.
 template <class Entry>
 std::vector<const LinkCounter*> store_counts(std::vector<Port>& ports, const std::vector<const LinkCounter*>& asked,
-                                             const std::vector<Entry>& entries) {
+                                             const std::vector<Entry>& entries, FailedCounts& failed) {
     std::vector<const LinkCounter*> absent;
     for (std::size_t which = 0; which < asked.size(); ++which) {
         bool exists = false;
         for (std::size_t link = 0; link < ports.size(); ++link) {
             const auto count = entry_count(entries[link * asked.size() + which]);
             if (count) put_link_count(ports[link], *asked[which], *count);
-            exists = exists || count || !is_never_answered(count.error());
+            if (has_failed(count)) failed[ports[link].number].push_back({asked[which], count.error()});
+            exists = exists || count || has_failed(count);
         }
         if (!exists) absent.push_back(asked[which]);
     }
@@ -50,24 +53,15 @@ std::string_view ber_given_by(const LinkCounter& field) {
     return field.name == counter::effective_errors || field.name == counter::symbol_errors ? field.name : "";
 }
 
-// The error that leaves one of a link's BERs without any field to judge it by. `entries` are that link's.
-std::optional<Status> ber_failure(const std::vector<const LinkCounter*>& asked,
-                                  std::span<const nvml::FieldValue> entries) {
-    const auto failed = [](const nvml::FieldValue& entry) {
-        const auto count = entry_count(entry);
-        return !count && !is_never_answered(count.error());
+// The error that leaves one of a link's BERs without any field to judge it by.
+std::optional<Status> ber_failure(const Port& port, const std::vector<FailedCount>& failed) {
+    const auto gives = [&](std::string_view ber, const LinkCounter& field) {
+        return ber_given_by(field) == ber && (port.errors->total(field.name) || port.errors->device_ratio(field.name));
     };
-    if (std::ranges::none_of(entries, failed)) return std::nullopt;
-    for (const auto ber : {counter::symbol_errors, counter::effective_errors, counter::raw_errors}) {
-        std::optional<Status> failure;
-        bool answered = false;
-        for (std::size_t which = 0; which < asked.size(); ++which) {
-            if (ber_given_by(*asked[which]) != ber) continue;
-            const auto count = entry_count(entries[which]);
-            answered = answered || count;
-            if (failed(entries[which])) failure = count.error();
-        }
-        if (failure && !answered) return failure;
+    for (const auto& [counter, status] : failed) {
+        const auto ber = ber_given_by(*counter);
+        const auto gives_it = [&](const LinkCounter& field) { return gives(ber, field); };
+        if (!ber.empty() && (!port.errors || std::ranges::none_of(link_counter_table(), gives_it))) return status;
     }
     return std::nullopt;
 }
@@ -90,14 +84,18 @@ nvml::Answer<std::vector<Port>> GpuLinks::read() {
     if (!ports) return ports;
     // A link that is not up may refuse what it would otherwise answer.
     const bool learn = !learnt_ && std::ranges::any_of(*ports, link_is_up);
-    const auto ber_failures = read_field_counters(*ports, learn);
-    read_firmware_counters(*ports, learn);
+    FailedCounts failed;
+    read_field_counters(*ports, learn, failed);
+    read_firmware_counters(*ports, learn, failed);
     learnt_ = learnt_ || learn;
+    // The older counters count other things, so they never stand in for a field that is missing for a moment.
+    const bool has_fields = !failed.empty() || std::ranges::any_of(*ports, [](const Port& port) {
+        return port.errors || (port.counters && port.counters->total(counter::replays));
+    });
     for (Port& port : *ports) {
-        if (!port.errors && !(port.counters && port.counters->total(counter::replays))) read_older_counters(port);
+        if (!has_fields) read_older_counters(port);
         complete_link_counters(port);
-        if (const auto failure = ber_failures.find(port.number); failure != ber_failures.end())
-            port.errors = nvml_gap(library_, failure->second, "the link's BER cannot be read");
+        if (link_is_up(port) && failed.contains(port.number)) note_failures(port, failed.at(port.number));
         if (link_is_up(port) && !port.counters && !port.errors) {
             port.counters = Gap{Missing::unsupported, "NVML gives no error counter for this link",
                                 "compare with nvidia-smi nvlink -e"};
@@ -159,7 +157,7 @@ std::string GpuLinks::peer_of(unsigned link) {
     return known->second = fmt::format("{}", fmt::join(parts, " "));
 }
 
-std::map<int, Status> GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn) {
+void GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn, FailedCounts& failed) {
     std::vector<const LinkCounter*> asked;
     for (const LinkCounter& counter : link_counter_table()) {
         if (counter.field != 0 && !absent_fields_.contains(counter.field)) asked.push_back(&counter);
@@ -172,18 +170,12 @@ std::map<int, Status> GpuLinks::read_field_counters(std::vector<Port>& ports, bo
             entries.push_back({counter->field, static_cast<unsigned>(port.number)});
     }
     library_.read_fields(device_, entries);
-    for (const LinkCounter* absent : store_counts(ports, asked, entries)) {
+    for (const LinkCounter* absent : store_counts(ports, asked, entries, failed)) {
         if (learn) absent_fields_.insert(absent->field);
     }
-    std::map<int, Status> failures;
-    for (std::size_t link = 0; link < ports.size(); ++link) {
-        const auto failure = ber_failure(asked, std::span(entries).subspan(link * asked.size(), asked.size()));
-        if (failure && link_is_up(ports[link])) failures[ports[link].number] = *failure;
-    }
-    return failures;
 }
 
-void GpuLinks::read_firmware_counters(std::vector<Port>& ports, bool learn) {
+void GpuLinks::read_firmware_counters(std::vector<Port>& ports, bool learn, FailedCounts& failed) {
     std::vector<const LinkCounter*> asked;
     for (const LinkCounter& counter : link_counter_table()) {
         const bool has_field = counter.field != 0 && !absent_fields_.contains(counter.field);
@@ -197,9 +189,17 @@ void GpuLinks::read_firmware_counters(std::vector<Port>& ports, bool learn) {
             entries.push_back({counter->port_counter, static_cast<unsigned>(port.number) + 1});
     }
     library_.read_port_counters(device_, entries);
-    for (const LinkCounter* absent : store_counts(ports, asked, entries)) {
+    for (const LinkCounter* absent : store_counts(ports, asked, entries, failed)) {
         if (learn) absent_port_counters_.insert(absent->port_counter);
     }
+}
+
+void GpuLinks::note_failures(Port& port, const std::vector<FailedCount>& failed) {
+    for (const auto& [counter, status] : failed) {
+        if (ber_given_by(*counter).empty()) put_link_failure(port, *counter);
+    }
+    if (const auto status = ber_failure(port, failed))
+        port.errors = nvml_gap(library_, *status, "the link's BER cannot be read");
 }
 
 // For a driver without the per-link fields.
@@ -208,13 +208,15 @@ void GpuLinks::read_older_counters(Port& port) {
         return library_.link_errors(device_, static_cast<unsigned>(port.number), kind);
     };
     const auto put = [&](std::string_view name, const nvml::Answer<unsigned long long>& value) {
-        if (!value) return;
+        if (!value && !(has_failed(value) && link_is_up(port))) return;
         if (!port.counters) port.counters = Counters{};
-        port.counters->set(name, static_cast<std::uint64_t>(*value));
+        port.counters->set(name, value ? Reading(static_cast<std::uint64_t>(*value)) : Missing::failed);
     };
     put(counter::replays, count(nvml::replay_errors));
     put(counter::recoveries, count(nvml::recovery_errors));
     const auto in_flits = count(nvml::flit_crc_errors), in_data = count(nvml::data_crc_errors);
+    if (has_failed(in_flits) || has_failed(in_data))
+        return put(counter::crc_errors, has_failed(in_flits) ? in_flits : in_data);
     put(counter::crc_errors, in_flits ? *in_flits + in_data.value_or(0) : in_data);
 }
 

@@ -2,12 +2,20 @@
 
 #include <set>
 
+#include "decode/nvlink/link_counters.hpp"
 #include "host/nvml.hpp"
 #include "readers/reader.hpp"
 
 namespace linkhealth {
 
 Gap nvml_gap(nvml::Library& library, nvml::Status status, std::string_view what);
+
+// A counter that the GPU has, and gave an error for.
+struct FailedCount {
+    const LinkCounter* counter;
+    nvml::Status status;
+};
+using FailedCounts = std::map<int, std::vector<FailedCount>>;  // by link number
 
 // Reads one GPU's NVLinks. It learns what the GPU cannot answer, and stops asking for that.
 class GpuLinks {
@@ -22,9 +30,9 @@ public:
 private:
     nvml::Answer<std::vector<Port>> read_states();
     std::string peer_of(unsigned link);
-    // Gives, by link number, the error of each link that is up and has lost a BER to it.
-    std::map<int, nvml::Status> read_field_counters(std::vector<Port>& ports, bool learn);
-    void read_firmware_counters(std::vector<Port>& ports, bool learn);
+    void read_field_counters(std::vector<Port>& ports, bool learn, FailedCounts& failed);
+    void read_firmware_counters(std::vector<Port>& ports, bool learn, FailedCounts& failed);
+    void note_failures(Port& port, const std::vector<FailedCount>& failed);
     void read_older_counters(Port& port);
 
     nvml::Library& library_;

@@ -37,7 +37,8 @@ nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadConte
     card.identity = identity_;
     auto links = links_.read();
     if (!links) return links.error();
-    count_seen_drops(*links, card.address, context);
+    const auto mig = library_.mig_enabled(device_);
+    count_seen_drops(*links, card.address, mig.value_or(false), context);
     for (Port& port : *links) {
         port.address = port.card = card.address;
         port.label = fmt::format("gpu{}:{}", index_, port.number);
@@ -47,7 +48,7 @@ nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadConte
 
     Gpu gpu{.index = index_, .uuid = uuid_, .busy = read_busy(), .link_count = static_cast<int>(links->size())};
     gpu.all_links_inactive = links->empty() && links_.can_ask_states();
-    if (const auto mig = library_.mig_enabled(device_)) gpu.mig = *mig;
+    if (mig) gpu.mig = *mig;
     read_fabric(gpu);
     std::array<nvml::FieldValue, 2> fields{{{nvml::field::recovery_action}, {nvml::field::pcie_replays}}};
     library_.read_fields(device_, fields);

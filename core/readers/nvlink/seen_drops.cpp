@@ -12,22 +12,31 @@ struct SeenLinks {
     std::vector<double> last_up_s;  // uptime; 0 is never
     std::vector<int> down;
     std::vector<std::uint64_t> drops;
-    LH_FIELDS(last_up_s, down, drops)
+    std::vector<int> ways;  // the best way of counting that each link has offered
+    LH_FIELDS(last_up_s, down, drops, ways)
 };
 
-// Each group's drops are judged apart, so each keeps to one way of counting them.
-void put_drops(Port& port, std::uint64_t seen) {
-    const auto counted = port.errors ? port.errors->total(counter::link_downs) : Missing::unsupported;
-    if (port.errors && !counted) port.errors->set(counter::link_downs, seen);
+enum WayOfCounting { by_sweeps, by_failed_recoveries, by_device };
+
+// A link keeps to its best way of counting drops: a lesser one in its place would look like a clear, and then a burst.
+void put_drops(Port& port, std::uint64_t seen, int& way) {
+    if (port.errors.gap) return;  // it may hide a better way
+    if (port.counters && port.counters->total(counter::failed_recoveries))
+        way = std::max<int>(way, by_failed_recoveries);
+    if (port.errors && port.errors->totals.contains(counter::link_downs)) way = by_device;
+    if (port.errors && way != by_device) port.errors->set(counter::link_downs, seen);
     if (port.counters.gap) return;
     if (!port.counters) port.counters = Counters{};
-    port.counters->set(counter::link_downs,
-                       counted.or_else(port.counters->total(counter::failed_recoveries)).value_or(seen));
+    Reading<std::uint64_t> drops = seen;
+    if (way == by_failed_recoveries) drops = port.counters->total(counter::failed_recoveries);
+    if (way == by_device) drops = port.errors ? port.errors->total(counter::link_downs) : Missing::unsupported;
+    if (drops) port.counters->set(counter::link_downs, drops);
 }
 
 }  // namespace
 
-void count_seen_drops(std::vector<Port>& ports, const std::string& gpu_address, const ReadContext& context) {
+void count_seen_drops(std::vector<Port>& ports, const std::string& gpu_address, bool off_by_design,
+                      const ReadContext& context) {
     if (ports.empty()) return;
     std::string& note = context.notes["links of " + gpu_address];
     SeenLinks seen = from_json<SeenLinks>(note).value_or(SeenLinks{});
@@ -35,15 +44,16 @@ void count_seen_drops(std::vector<Port>& ports, const std::string& gpu_address, 
     seen.last_up_s.resize(links);
     seen.down.resize(links);
     seen.drops.resize(links);
+    seen.ways.resize(links);
     for (Port& port : ports) {
         if (!port.link) continue;
         const int link = port.number;
         const bool down = port.link->is_down();
         if (!down) seen.last_up_s[link] = context.uptime_s;
         if (seen.last_up_s[link] == 0) continue;
-        if (down && seen.down[link] == 0) ++seen.drops[link];
+        if (down && seen.down[link] == 0 && !off_by_design) ++seen.drops[link];
         seen.down[link] = down ? 1 : 0;
-        put_drops(port, seen.drops[link]);
+        put_drops(port, seen.drops[link], seen.ways[link]);
         if (down && port.counters) port.counters->gauges[since_up_gauge] = context.uptime_s - seen.last_up_s[link];
     }
     note = to_json(seen);

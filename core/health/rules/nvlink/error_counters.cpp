@@ -6,10 +6,6 @@
 namespace linkhealth {
 namespace {
 
-struct NvlinkCounterRule {
-    std::string_view counter, limit_key, name;
-};
-
 constexpr auto nvlink_counter_rules = std::to_array<NvlinkCounterRule>({
     {counter::integrity_errors, "integrity_errors_per_hour", "local link integrity errors"},
     {counter::buffer_overruns, "buffer_overruns_per_hour", "buffer overruns"},
@@ -56,6 +52,8 @@ void judge_crc_rate(const PortCase& port, const Counters& counters, Findings& fi
 }
 
 }  // namespace
+
+std::span<const NvlinkCounterRule> nvlink_error_counters() { return nvlink_counter_rules; }
 
 void judge_nvlink_counters(const PortCase& port, Findings& findings) {
     const auto judge = port.snapshot.taken ? judge_new_errors : judge_saved_total;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "health/rule.hpp"
 
 // The rules for what NVML, NMX-T and nvidia-smi read.
@@ -15,5 +17,10 @@ void judge_gpu_pcie(const CardCase& card, Findings& findings);
 // Flapping, counters, bit errors, bandwidth loss and trends, for a GPU's link or a switch's port.
 void judge_nvlink(const PortCase& port, Findings& findings);
 void judge_nvlink_counters(const PortCase& port, Findings& findings);
+
+struct NvlinkCounterRule {
+    std::string_view counter, limit_key, name;
+};
+std::span<const NvlinkCounterRule> nvlink_error_counters();
 
 }  // namespace linkhealth
