@@ -146,7 +146,9 @@ def test_the_sandbox_lets_the_readers_through_and_no_more(installed):
 
     # Major 60 is for local use and has no driver: "No such device" shows that the sandbox let the call through.
     installed.run("mknod /dev/driver c 60 0; mknod /dev/disk b 60 0")
+    # The service does not start unless it can open a generic netlink socket, as the ethtool reader does.
     override_unit(installed,
+                  "ExecStartPre=/usr/bin/perl -e 'socket(S, 16, 3, 16) or die'\n"
                   "ExecStartPre=-/bin/sh -c 'exec 2> /tmp/refusals; cat /dev/driver /dev/disk; touch /etc/a /sys/a'")
     assert [line.split(": ")[-1] for line in (installed / "tmp/refusals").read_text().splitlines()] == [
         "No such device or address", "Operation not permitted", "Read-only file system", "Read-only file system"]
