@@ -28,6 +28,12 @@ std::string valid_utf8(std::string_view bytes) {
     return boost::locale::conv::utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size());
 }
 
+// C0 and C1 controls, Unicode's line and paragraph separators, and its Bidi_Control characters, which reorder a line.
+bool steers_the_display(char32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e || code == 0x200f ||
+           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -122,8 +128,7 @@ std::string as_displayed(std::string_view bytes) {
 std::string printable(std::string_view bytes) {
     if (std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(bytes);
     auto characters = boost::locale::conv::utf_to_utf<char32_t>(bytes.data(), bytes.data() + bytes.size());
-    std::ranges::replace_if(
-        characters, [](char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }, U' ');
+    std::ranges::replace_if(characters, steers_the_display, U' ');
     return boost::locale::conv::utf_to_utf<char>(characters);
 }
 
