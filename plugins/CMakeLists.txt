@@ -1,4 +1,4 @@
-add_library(nagios STATIC nagios/extra_opts.cpp nagios/output.cpp nagios/range.cpp nagios/thresholds.cpp)
+add_library(nagios STATIC nagios/extra_opts.cpp nagios/output.cpp)
 target_include_directories(nagios PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(nagios PUBLIC report PRIVATE PkgConfig::inih)
 target_precompile_headers(nagios REUSE_FROM base)

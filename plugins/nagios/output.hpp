@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nagios/thresholds.hpp"
+#include "report/thresholds/thresholds.hpp"
 
 namespace linkhealth::nagios {
 

@@ -1,4 +1,4 @@
-#include "nagios/thresholds.hpp"
+#include "report/thresholds/thresholds.hpp"
 
 #include <cctype>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nagios/range.hpp"
 #include "report/metrics.hpp"
+#include "report/thresholds/range.hpp"
 
 namespace linkhealth::nagios {
 

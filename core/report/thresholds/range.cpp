@@ -1,4 +1,4 @@
-#include "nagios/range.hpp"
+#include "report/thresholds/range.hpp"
 
 #include <array>
 #include <charconv>
