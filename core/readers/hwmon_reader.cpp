@@ -54,7 +54,11 @@ public:
             for (const auto& name : list_directory(directory))
                 read_hwmon_channels(directory + name, function, temperatures);
         }
-        if (temperatures.chip_c.measured() || !temperatures.cages.empty()) {
+        if (!temperatures.chip_c.empty() && !temperatures.chip_c.measured()) {
+            // A cage's reading must not let the chip pass for checked.
+            card.temperatures = Gap{temperatures.chip_c.at(0).reason(), "the chip's temperature cannot be read",
+                                    "check the kernel log for firmware errors"};
+        } else if (temperatures.chip_c.measured() || !temperatures.cages.empty()) {
             card.temperatures = std::move(temperatures);
         } else if (card.vendor_id == mellanox_vendor_id) {
             card.temperatures = Gap{Missing::unsupported, "the driver shows no temperature",

@@ -235,6 +235,14 @@ def test_hwmon_temperatures(host, monitor, chip, cage, outcome):
     assert monitor.show().outcome == outcome
 
 
+def test_a_chip_temperature_that_stops_is_unknown_though_the_cage_answers(host, monitor):
+    card = host.add_card()
+    card.temperature(61, 50)
+    assert monitor.show().outcome == ("OK",)
+    (card.path / "hwmon/hwmon0/temp1_input").write_text("")
+    assert monitor.after(60).outcome == ("UNKNOWN", "monitor.blind")
+
+
 def test_mlxlink_is_only_the_fallback_for_registers(host, monitor, folder):
     host.add_card(fwctl=True).registers("cx7-ndr")
     monitor.configure(disable=[], mlxlink=tool_printing(folder, Output()))
