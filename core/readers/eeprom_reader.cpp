@@ -18,11 +18,13 @@ std::string eeprom_hex(std::string_view bytes) {
 }
 
 // A module's fixed bytes as a note: its fingerprint, then " device.page.offset.length=hex" for each read.
-// A page that the driver cannot reach has no hex, and is not asked for again.
+// A page that the driver cannot reach has no hex.
 class KeptPages {
 public:
     KeptPages(const std::string& note, const std::string& fingerprint)
         : is_new_(before(note, " ") != fingerprint), text_(is_new_ ? fingerprint : note) {}
+
+    static bool lacks_a_page(std::string_view note) { return note.ends_with('=') || contains(note, "= "); }
 
     bool is_new() const { return is_new_; }
 
@@ -148,7 +150,12 @@ private:
         }
 
         const std::string failed_before = "failed " + attempt;
-        auto module = CageVisit{*kernel_, port.netdev}.read_module(context.notes[pages]);
+        // A read that failed cannot be told from a page out of the driver's reach, so neither is final.
+        std::string& kept = context.notes[pages];
+        const bool pages_are_due = !context.backing_off(pages);
+        if (pages_are_due && KeptPages::lacks_a_page(kept)) kept.clear();
+        auto module = CageVisit{*kernel_, port.netdev}.read_module(kept);
+        if (pages_are_due && KeptPages::lacks_a_page(kept)) context.back_off(pages, {});
         if (module) {
             context.notes.erase(failed_before);
             port.module = std::move(*module);

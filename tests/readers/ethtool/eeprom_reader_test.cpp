@@ -95,6 +95,16 @@ TEST_CASE_METHOD(EepromBench, "a page that is refused once is not given up") {
     CHECK(read()->rx_power_dbm.measured());
 }
 
+TEST_CASE_METHOD(EepromBench, "a page that is refused at the first read is asked for again after an hour") {
+    const std::string whole = built::osfp_dr4().bytes;
+    netdev.eeprom = whole.substr(0, 512);
+    CHECK_FALSE(read()->rx_power_dbm.measured());
+    netdev.eeprom = whole;
+    CHECK_FALSE(read()->rx_power_dbm.measured());
+    uptime_s += hour_s;
+    CHECK(read()->rx_power_dbm.measured());
+}
+
 TEST_CASE_METHOD(EepromBench, "an empty cage is told without reading it") {
     netdev.replies[EthtoolQuery::link_state] = built::link_down(ETHTOOL_LINK_EXT_STATE_NO_CABLE);
     const auto module = read();
