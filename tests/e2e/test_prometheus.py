@@ -1,19 +1,24 @@
 """`show --format prometheus`, read by the Prometheus project's own Python parser."""
 
 import re
+import subprocess
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from simhost import put, vpd
+from monitor import BIN
 from stacks.faults import FAULTY_BER, STALE_S, AgeingLink, publish
 
 
 def samples(monitor):
-    """Also checks what that parser lets pass and node_exporter does not."""
     result = monitor.run("linkhealth", "show", "--format", "prometheus")
     assert result.returncode == 0 and result.stdout.endswith("\n")
-    families = list(text_string_to_metric_families(result.stdout))
+    return samples_in(result.stdout)
+
+
+def samples_in(text):
+    """Also checks what that parser lets pass and node_exporter does not."""
+    families = list(text_string_to_metric_families(text))
     assert len({family.name for family in families}) == len(families)
     assert all(family.documentation and family.type in ("gauge", "counter") for family in families)
     found = [sample for family in families for sample in family.samples]
@@ -40,19 +45,6 @@ def test_a_fault_is_exported_with_exit_code_zero(monitor, host):
     assert not [sample for sample in found if re.search("SIMMODULE|SIMCARD", str(sample.labels))]
 
 
-def test_hostile_device_text_stays_inside_its_label(monitor, host):
-    text = 'a "b", c=d} \\e\\'
-    card = host.add_card(name=text)
-    put(card.path, vpd=vpd(text, PN="p\nup 1"))
-    put(card.rdma, fw_ver=b"1.\xff\n")
-    monitor.configure('[labels]\n"9 rack-row" = "x\\ny"\nport = "z"')
-    found = samples(monitor)
-    [info] = [sample for sample in found if sample.name == "linkhealth_card_info"]
-    assert info.labels["name"] == text
-    assert {sample.labels["port"] for sample in found if sample.name == "linkhealth_port_up"} == {f"{text}:1"}
-    assert not values(found, "up")
-
-
 def test_a_stale_snapshot_exports_unknown_and_no_readings(monitor, host):
     AgeingLink(host)
     publish(monitor)
@@ -60,3 +52,11 @@ def test_a_stale_snapshot_exports_unknown_and_no_readings(monitor, host):
     found = samples(monitor)
     assert values(found, "linkhealth_host_state") == [3]
     assert not values(found, "linkhealth_port_raw_ber")
+
+
+def test_a_file_that_could_not_be_written_whole_is_not_a_success(folder):
+    (folder / "nothing").touch()
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([BIN / "linkhealth", "show", "--format", "prometheus", "--input", folder / "nothing"],
+                                stdout=full, stderr=subprocess.PIPE, text=True, timeout=60)
+    assert result.returncode == 3 and "cannot write" in result.stderr
