@@ -58,6 +58,8 @@ public:
         read(&Card::pcie, RegisterRequest::pcie_link, decode_pcie_link);
         read(&Card::pcie_errors, RegisterRequest::pcie_counters, decode_pcie_counters);
         read(&Card::temperatures, RegisterRequest::chip_temperature, decode_chip_temperature);
+        if (card.temperatures && !card.temperatures->chip_c.measured())
+            card.temperatures = Gap{Missing::unsupported, "firmware gives no chip temperature"};
     }
 
 private:

@@ -243,6 +243,13 @@ def test_a_chip_temperature_that_stops_is_unknown_though_the_cage_answers(host, 
     assert monitor.after(60).outcome == ("UNKNOWN", "monitor.blind")
 
 
+def test_firmware_that_gives_zeros_for_the_chip_has_not_checked_it(host, monitor):
+    card = host.add_card(fwctl=True)
+    card.registers(extra="reg 0x900a 0x00.0:12=0\n 0x04=0 0x0c=0")
+    monitor.configure(disable=["mlxlink", "hwmon"])
+    assert monitor.show("--require", "thermal").outcome == ("UNKNOWN", "monitor.blind")
+
+
 def test_mlxlink_is_only_the_fallback_for_registers(host, monitor, folder):
     host.add_card(fwctl=True).registers("cx7-ndr")
     monitor.configure(disable=[], mlxlink=tool_printing(folder, Output()))
