@@ -38,7 +38,9 @@ def test_counters_that_continue_are_judged_by_their_difference(folder, before):
     code, ports = compare(before, saved(folder, "after", (600, ONE_BAD_LANE), (20, HEALTHY), drops=2))
     assert ports["before"]["by_difference"] and ports["before"]["outcome"] == "pass"
     assert changed(ports["before"])["raw_ber", 2] == "better"
-    assert code == 1, "AFTER's own totals are still over the limit"
+    assert (code, ports["before"]["lingering"]) == (1, ["ber.raw"]), "AFTER's own totals are still over the limit"
+    text = run("linkhealth", "compare", before, folder / "after").stdout
+    assert "Repair proven" in text and "AFTER still has ber.raw" in text and "The exit code is 1" in text
 
 
 def test_a_long_clean_past_does_not_dilute_a_new_fault(folder):

@@ -1,6 +1,6 @@
 #include "base/json_codec.hpp"
 #include "cli/table.hpp"
-#include "cli/workflow_verbs.hpp"
+#include "cli/verbs.hpp"
 #include "report/comparison/repair.hpp"
 #include "report/wording.hpp"
 
@@ -66,11 +66,17 @@ std::string repair_text(const Repair& repair) {
         text += fmt::format("Errors: BEFORE {}, AFTER {}{}.\n", repair.before_period, repair.after_period,
                             repair.by_difference ? ", as the difference, since its counters continue BEFORE's" : "");
     }
-    return text + repair_line(repair);
+    text += repair_line(repair);
+    if (repair.lingering.empty()) return text;
+    return text + fmt::format(
+                      "AFTER still has {}, only for what was counted or logged up to the repair.\n"
+                      "On the host, linkhealth forget PORT --history ends that.\n",
+                      fmt::join(repair.lingering, ", "));
 }
 
 bool is_worth_a_table(const Repair& repair) {
-    return repair.had_findings || repair.outcome == Outcome::fail || repair.after.empty() ||
+    return repair.had_findings || !repair.lingering.empty() || repair.outcome == Outcome::fail ||
+           repair.after.empty() ||
            std::ranges::any_of(repair.changes, [](const auto& row) { return row.change >= Change::better; });
 }
 
@@ -96,6 +102,9 @@ std::string comparison_text(const Report& before, const Report& after, const std
             text +=
                 fmt::format("{:6} {} {}\n", name, tinted(name_of(finding.state), finding.state), finding_line(finding));
     }
+    if (after.verdict.state != State::ok && std::ranges::count(repairs, Outcome::pass, &Repair::outcome) > 0)
+        text += fmt::format("The exit code is {}, for these findings of AFTER, whatever is proven above.\n",
+                            exit_code(after.verdict.state));
     if (repairs.empty()) return text;
     return text +
            fmt::format("Significant: error ratios whose 95% bounds are over {:g} times apart; over {:g} dB of light.\n",

@@ -51,14 +51,26 @@ std::vector<PortPair> paired_ports(const Report& before, const Report& after) {
     return pairs;
 }
 
+bool is_about(const Port& port, const Finding& finding) {
+    return finding.subject == port.label || finding.subject == port.card;
+}
+
 std::vector<Finding> findings_about(const Port& port, const Verdict& verdict) {
     std::vector<Finding> found;
     for (const auto* list : {&verdict.findings, &verdict.silenced}) {
-        std::ranges::copy_if(*list, std::back_inserter(found), [&](const Finding& finding) {
-            return finding.subject == port.label || finding.subject == port.card;
-        });
+        std::ranges::copy_if(*list, std::back_inserter(found),
+                             [&](const Finding& finding) { return is_about(port, finding); });
     }
     return found;
+}
+
+// Without the silenced, which do not count towards the state.
+std::vector<std::string> open_codes(const Port& port, const Verdict& verdict) {
+    std::vector<std::string> codes;
+    for (const Finding& finding : verdict.findings) {
+        if (is_about(port, finding)) codes.push_back(finding.code);
+    }
+    return codes;
 }
 
 bool is_flapping(const Finding& finding) { return finding.code.ends_with(".flapping"); }
@@ -204,6 +216,7 @@ std::vector<Repair> compare_reports(const Report& before, const Report& after, c
             proof.detail.replace(wording, totals.size(), "since BEFORE");
         repair.detail = std::move(proof.detail);
         repair.more_s = proof.more_s;
+        if (repair.outcome == Outcome::pass) repair.lingering = open_codes(new_port.port, after.verdict);
     }
     std::erase_if(repairs, [](const Repair& repair) { return repair.outcome == Outcome::not_applicable; });
     return repairs;

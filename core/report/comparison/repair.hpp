@@ -24,7 +24,8 @@ struct Repair {
     Outcome outcome = Outcome::not_applicable;  // a pass is a proven repair
     std::string detail;
     std::optional<double> more_s;
-    LH_FIELDS(before, after, before_period, after_period, by_difference, changes, outcome, detail, more_s)
+    std::vector<std::string> lingering;  // of a pass, the codes that AFTER still has for the time up to the repair
+    LH_FIELDS(before, after, before_period, after_period, by_difference, changes, outcome, detail, more_s, lingering)
 
     bool had_findings = false;
 };
