@@ -1,9 +1,9 @@
-#include "cli/fleet.hpp"
-
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
+#include "cli/fleet/host_list.hpp"
 #include "cli/fleet/snapshot_files.hpp"
 #include "cli/fleet/survey_text.hpp"
+#include "cli/verbs.hpp"
 #include "fleet/inventory.hpp"
 #include "fleet/page.hpp"
 #include "fleet/survey_json.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 struct FleetRequest {
     bool json = false;
-    std::string inventory, html;
+    std::string inventory, html, hosts;
     double max_age_s = hour_s;
     std::size_t top = 10;
     Scope scope;
@@ -34,12 +34,14 @@ Options fleet_options(FleetRequest& request) {
         if (request.inventory != "csv" && request.inventory != "json") return fail("\"{}\" is not csv or json", value);
         return {};
     };
-    return Options{flag_option("json", 0, "print the whole report as JSON", request.json),
-                   {"inventory", 0, "csv|json", "print every card and module instead of the report", take_format},
-                   text_option("html", "FILE", "also write the report as one self-contained page", request.html),
-                   duration_option("max-age", 0, "a snapshot this much older than the newest is stale (default 1h)",
-                                   request.max_age_s),
-                   {"top", 0, "N", "rows in each table (default 10)", take_top}} +
+    return Options{
+               flag_option("json", 0, "print the whole report as JSON", request.json),
+               {"inventory", 0, "csv|json", "print every card and module instead of the report", take_format},
+               text_option("html", "FILE", "also write the report as one self-contained page", request.html),
+               text_option("hosts", "FILE", "the hosts to expect; one without a snapshot is UNKNOWN", request.hosts),
+               duration_option("max-age", 0, "a snapshot this much older than the newest is stale (default 1h)",
+                               request.max_age_s),
+               {"top", 0, "N", "rows in each table (default 10)", take_top}} +
            scope_options(request.scope);
 }
 
@@ -68,11 +70,13 @@ int run_fleet(Invocation& invocation) {
     if (request.json && request.inventory == "csv") return complain({"give either --json or --inventory csv"});
     const auto config = invocation.sources.load_config();
     if (!config) return complain(config.error());
+    const auto expected = request.hosts.empty() ? std::vector<std::string>() : fleet::read_host_list(request.hosts);
+    if (!expected) return complain({"--hosts: " + expected.error().message});
 
     fleet::Pools pools;
     auto digests = fleet::digest_files(paths, config->policy, request.scope, pools);
-    const fleet::Survey survey(fleet::roster_of(std::move(digests), request.max_age_s, unix_s(), pools), config->policy,
-                               request.scope);
+    const fleet::Survey survey(fleet::roster_of(std::move(digests), request.max_age_s, unix_s(), pools, *expected),
+                               config->policy, request.scope);
     // The page first: `| head` may end this process while it prints.
     const auto written = request.html.empty() ? Result<>() : write_output_file(request.html, fleet::page_html(survey));
     print_survey(survey, request);

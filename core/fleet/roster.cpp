@@ -1,8 +1,10 @@
 #include "fleet/roster.hpp"
 
 #include <ctime>
+#include <set>
 
 #include "base/text.hpp"
+#include "host/files.hpp"
 
 namespace linkhealth::fleet {
 namespace {
@@ -32,6 +34,28 @@ void keep_newest_of_each(std::vector<HostDigest> digests, Roster& roster) {
                 fmt::format("{}: {} snapshots; the newest counts, {}", newest->name, all.size(), newest->file));
         roster.hosts.push_back(std::move(*newest));
     }
+}
+
+// A list may give a host with or without its domain, or by the name under which it was reached and its file saved.
+void add_absent(std::vector<HostDigest>& hosts, const std::vector<std::string>& expected) {
+    if (expected.empty()) return;
+    std::set<std::string, std::less<>> whole, without_domain;
+    const auto note = [&](std::string_view name) {
+        whole.insert(lower_case(name));
+        without_domain.insert(lower_case(before(name, ".")));
+    };
+    for (const HostDigest& host : hosts) {
+        note(host.name);
+        note(before(lower_case(file_name(host.file)), ".json"));
+    }
+    for (const std::string& name : expected) {
+        const std::string key = lower_case(name);
+        if (whole.contains(key) || without_domain.contains(key) || whole.contains(before(key, "."))) continue;
+        note(name);
+        hosts.push_back(unjudged(name, "", "monitor.blind", "expected, but there is no snapshot of it",
+                                 "check that the host is up and its sampler runs, and collect its snapshot"));
+    }
+    std::ranges::stable_sort(hosts, {}, [](const HostDigest& host) { return natural_key(host.name); });
 }
 
 void set_aside_stale(Roster& roster, double max_age_s, double now_unix_s) {
@@ -78,9 +102,11 @@ void name_switches(std::vector<HostDigest>& hosts, Pools& pools) {
 
 }  // namespace
 
-Roster roster_of(std::vector<HostDigest> digests, double max_age_s, double now_unix_s, Pools& pools) {
+Roster roster_of(std::vector<HostDigest> digests, double max_age_s, double now_unix_s, Pools& pools,
+                 const std::vector<std::string>& expected) {
     Roster roster;
     keep_newest_of_each(std::move(digests), roster);
+    add_absent(roster.hosts, expected);
     set_aside_stale(roster, max_age_s, now_unix_s);
     name_switches(roster.hosts, pools);
     return roster;

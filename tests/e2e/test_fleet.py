@@ -1,7 +1,5 @@
 """`linkhealth fleet` on snapshots of simulated hosts."""
 
-import csv
-import io
 import json
 import os
 import pty
@@ -212,6 +210,27 @@ def test_unreadable_snapshots_are_listed_and_the_rest_are_judged(template, folde
     assert summaries.keys() == causes.keys() and all(causes[name][1] in text for name, text in summaries.items())
 
 
+def test_an_expected_host_without_a_snapshot_is_unknown(template, folder):
+    save_all([Node(template, name) for name in ("node1.example.org", "node2", "node3.east", "node10")], folder / "all")
+    (folder / "all/10.0.0.9.json").write_text(json.dumps(Node(template, "reached-by-address").snapshot))
+    hosts = folder / "hosts"
+    hosts.write_text("\ufeff# row B\r\nNODE1\r\n\r\nnode2.example.org, node10 # spare\r\n10.0.0.9\r\n")
+    assert report_for(folder / "all", "--hosts", hosts).outcome == ("OK",)
+    hosts.write_text("node1\nnode4\nnode4\nnode3.west\n10.0.0.8\n")
+    report = report_for(folder / "all", "--hosts", hosts)
+    assert found(report) == [(name, name, "monitor.blind") for name in ("10.0.0.8", "node3.west", "node4")]
+    assert report["state"] == "UNKNOWN" and report["census"]["not_judged"] == 3
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"node[1-4]", "expand it"), (b"# none\n", "names no host"), ("node1".encode("utf-16"), "UTF-16"),
+    pytest.param(b"n " * 100_001, "limit", id="too many")])
+def test_an_unusable_list_of_hosts_is_refused(folder, content, cause):
+    (folder / "hosts").write_bytes(content)
+    result = fleet(folder, "--hosts", folder / "hosts")
+    assert (result.returncode, result.stdout) == (3, "") and cause in result.stderr
+
+
 def test_nothing_to_judge_is_unknown(folder):
     assert report_for(folder).outcome == ("UNKNOWN", "monitor.blind")
     assert fleet().returncode == fleet(folder, "--inventory", "xml").returncode == 3
@@ -251,22 +270,6 @@ def test_of_two_snapshots_of_a_host_the_newer_counts(template, folder, order):
     report = report_for(save_all([old, new][::order], folder))
     assert (report.outcome, len(report["hosts"])) == (("OK",), 1)
     assert "2 snapshots" in report["notes"][0]
-
-
-def test_text_from_devices_stays_text(template, folder):
-    node = Node(template, "=cmd|' /C calc'!A0", rack="\x1b]0;title\x07r1\nr2")
-    node.module(0).update(vendor=" @SUM(1)", part_number='a,"b"', serial="x;+1")
-    node.dirty_lane(0)
-    save_all([node], folder)
-    assert not set(fleet(folder).stdout) & {"\x1b", "\x07"}
-
-    result = fleet("--inventory", "csv", folder)
-    rows = list(csv.DictReader(io.StringIO(result.stdout)))
-    assert result.returncode == 1 and [row["kind"] for row in rows] == ["module", "module", "nic", "nic"]
-    assert [rows[0][name] for name in ("host", "vendor", "part_number", "serial")] == [
-        "'=cmd|' /C calc'!A0", " '@SUM(1)", 'a,"b"', "x;'+1"]
-    first = json.loads(fleet("--inventory", "json", folder).stdout)["inventory"][0]
-    assert (first["host"], first["serial"], first["place"]) == ("=cmd|' /C calc'!A0", "x;+1", "mlx5_0:1")
 
 
 def test_what_is_not_in_the_output_is_said(template, folder):

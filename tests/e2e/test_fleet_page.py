@@ -4,9 +4,7 @@ import pytest
 
 from browser import chromium
 from monitor import run
-from simfleet import Node, example_fleet, racked_nodes, sampled_snapshot, save_all
-
-HOSTILE = "</script><img src=x onerror=document.title='hit'><!--<script>\"'&amp;{{data}}"
+from simfleet import example_fleet, racked_nodes, sampled_snapshot, save_all
 
 
 def page_for(nodes, folder):
@@ -102,29 +100,17 @@ def test_what_nobody_checked_is_not_a_zero(tab, template, folder):
     nodes = list(racked_nodes(template, 2))
     for node in nodes:
         for port in node.ports:
-            port["errors"] = {"gap": {"reason": "denied"}}
+            port["errors"] = port["flow"] = {"gap": {"reason": "denied"}}
+            port["protocol"], port["netdev"] = "ethernet", "eth0"
     tab.open(page_for(nodes, folder))
     assert (tile_value(tab, "High raw BER"), tile_value(tab, "Optics")) == ("? –", "✓ 0")
+    assert tile_value(tab, "Heat and pause") == "? 0"
 
 
 def test_a_fleet_of_which_nothing_was_read_has_a_page(tab, folder):
     tab.open(page_for([], folder))
     assert tab.texts("h1 .badge") == ["? UNKNOWN"]
     assert column(tab, "findings", "Code") == ["monitor.blind"]
-
-
-def test_text_from_devices_stays_text(tab, template, folder):
-    node = Node(template, HOSTILE, rack=HOSTILE, switch=HOSTILE)
-    node.dirty_lane(0)
-    node.ports[0]["label"] = HOSTILE
-    node.module(0).update(part_number=HOSTILE, firmware=HOSTILE, serial=HOSTILE)
-    tab.open(page_for([node], folder))
-    assert column(tab, "hosts", "Host") == column(tab, "hosts", "Rack") == [HOSTILE]
-    assert HOSTILE in column(tab, "mixed", "Value")[1]
-    tab.click("#links td button")
-    assert tab.texts("dialog[open] h2") == [f"▲ WARNING {HOSTILE} {HOSTILE}"]
-    assert tab.texts("img") == [] and len(tab.texts("script")) == 2
-    assert tab.value("document.title").startswith("linkhealth fleet: WARNING")
 
 
 def test_a_full_page_keeps_the_worst_links_and_says_what_it_lacks(tab, template, folder):

@@ -1,15 +1,16 @@
 // The summary tiles. Each leads to the rows that it counts.
 
-/** @type {{label: string, family: string, codes: RegExp}[]} */
+/** @type {{label: string, families: string[], codes: RegExp}[]} */
 const FINDING_TILES = [
-    {label: "Down or degraded", family: "link", codes: /^link\.(?!flapping)/},
-    {label: "Flapping", family: "link", codes: /\.flapping$/},
-    {label: "High raw BER", family: "ber", codes: /^(ber\.raw|trend\.ber|fec\.tail|nvlink\.ber)$/},
-    {label: "Errors after FEC", family: "ber", codes: /^(ber\.(effective|symbol)|trend\.symbol_errors|counters\..*)$/},
-    {label: "Optics", family: "optics", codes: /^(optics\.|trend\.rx_power)/},
-    {label: "PCIe", family: "pcie", codes: /^pcie\./},
-    {label: "Heat and pause", family: "thermal", codes: /^(nic\.temperature|pause\.)/},
-    {label: "NVLink", family: "nvlink", codes: /^(nvlink|nvswitch|gpu|fabric_manager)\./},
+    {label: "Down or degraded", families: ["link"], codes: /^link\.(?!flapping)/},
+    {label: "Flapping", families: ["link"], codes: /\.flapping$/},
+    {label: "High raw BER", families: ["ber"], codes: /^(ber\.raw|trend\.ber|fec\.tail|nvlink\.ber)$/},
+    {label: "Errors after FEC", families: ["ber"],
+        codes: /^(ber\.(effective|symbol)|trend\.symbol_errors|counters\..*)$/},
+    {label: "Optics", families: ["optics"], codes: /^(optics\.|trend\.rx_power)/},
+    {label: "PCIe", families: ["pcie"], codes: /^pcie\./},
+    {label: "Heat and pause", families: ["thermal", "pause"], codes: /^(nic\.temperature|pause\.)/},
+    {label: "NVLink", families: ["nvlink"], codes: /^(nvlink|nvswitch|gpu|fabric_manager)\./},
 ];
 
 /**
@@ -34,15 +35,15 @@ function tile({label, value, state, detail}, section, choice = null) {
  * @param {PagedSection<Finding>} section
  */
 function findingTiles({summary, findings}, section) {
-    return FINDING_TILES.flatMap(({label, family, codes}) => {
+    return FINDING_TILES.flatMap(({label, families, codes}) => {
         const count = Object.entries(summary.census.findings_by_code)
             .reduce((sum, [code, each]) => codes.test(code) ? sum + each : sum, 0);
-        const coverage = summary.coverage.find((entry) => entry.family === family);
-        if (!coverage && count === 0) return [];
+        const coverage = summary.coverage.filter(({family}) => families.includes(family));
+        if (coverage.length === 0 && count === 0) return [];
         const counts = (/** @type {Finding} */ finding) => codes.test(finding.code);
-        const unchecked = coverage ? coverage.unchecked : 0;
+        const unchecked = coverage.reduce((sum, family) => sum + family.unchecked, 0);
         // No finding where nobody looked is not a zero.
-        const blind = count === 0 && coverage !== undefined && coverage.checked === 0;
+        const blind = count === 0 && coverage.every(({checked}) => checked === 0);
         const worst = findings.find(counts);
         const state = worst ? worst.state : unchecked > 0 ? UNKNOWN : OK;
         const detail = unchecked > 0 ? `${countText(unchecked)} not checked` : count === 1 ? "finding" : "findings";
@@ -72,7 +73,7 @@ function tilesOf(fleet, sections) {
         inState("Warning links", WARNING),
         inState("Unknown links", UNKNOWN),
         tile({label: "Hosts not judged", value: census.not_judged, state: census.not_judged > 0 ? UNKNOWN : OK,
-            detail: "stale or unreadable"}, sections.hosts, (host) => !host.judged),
+            detail: "stale, unreadable or absent"}, sections.hosts, (host) => !host.judged),
         tile({label: "Shared faults", value: summary.shared_faults.length, state: UNUSED,
             detail: "rack, switch or part"}, sections.shared),
         tile({label: "Outliers", value: summary.outliers.length + rowsLeftOut(summary, "outliers"), state: UNUSED,
