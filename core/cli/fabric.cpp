@@ -1,10 +1,9 @@
-#include "cli/fabric.hpp"
-
 #include <cerrno>
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "cli/table.hpp"
+#include "cli/verbs.hpp"
 #include "host/clock.hpp"
 #include "host/files.hpp"
 #include "host/lock.hpp"
@@ -83,18 +82,43 @@ bool is_about_cable(const Finding& finding) {
     return finding.family == Family::fabric && finding.subject != whole_fabric;
 }
 
-// A row for each cable, in the order of its worst finding.
+// Broken between words, where they allow it.
+std::vector<std::string> wrapped_lines(std::string_view text, std::size_t width) {
+    std::vector<std::string> all;
+    for (const std::string_view word : words(text)) {
+        if (!all.empty() && all.back().size() + 1 + word.size() <= width) {
+            all.back().append(" ").append(word);
+        } else {
+            all.emplace_back(word);
+        }
+    }
+    return all;
+}
+
+// The cables in the order of their worst findings, with a line for each finding, or more where it would be too wide.
 Table fabric_table(const std::vector<Finding>& findings) {
+    constexpr std::size_t screen_width = 120, state_and_gaps = 14, narrowest_text = 40;
     Table table{{"STATE", "END", "OTHER END", "FOUND"}};
-    ByName<std::size_t> rows;
+    std::vector<std::vector<const Finding*>> cables;
+    ByName<std::size_t> places;
+    std::size_t end_width = table[0][1].text.size(), other_width = table[0][2].text.size();
     for (const Finding& finding : findings) {
         if (!is_about_cable(finding)) continue;
-        const auto [row, is_new] = rows.try_emplace(finding.subject, table.size());
-        if (is_new) {
-            table.push_back({finding.state, before(finding.subject, between_cable_ends),
-                             after(finding.subject, between_cable_ends), finding.summary});
-        } else {
-            table[row->second].back().text += "; " + printable(finding.summary);
+        const auto [place, is_new] = places.try_emplace(finding.subject, cables.size());
+        (is_new ? cables.emplace_back() : cables[place->second]).push_back(&finding);
+        end_width = std::max(end_width, before(finding.subject, between_cable_ends).size());
+        other_width = std::max(other_width, after(finding.subject, between_cable_ends).size());
+    }
+    const std::size_t taken = std::min(state_and_gaps + end_width + other_width, screen_width - narrowest_text);
+    for (const auto& cable : cables) {
+        const std::string_view name = cable.front()->subject;
+        std::vector<Cell> row{"", before(name, between_cable_ends), after(name, between_cable_ends), ""};
+        for (const Finding* finding : cable) {
+            row.front() = finding->state;
+            for (const std::string& line : wrapped_lines(finding->summary, screen_width - taken)) {
+                row.back() = line;
+                table.push_back(std::exchange(row, {" ", " ", " ", ""}));
+            }
         }
     }
     return table;

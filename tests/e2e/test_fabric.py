@@ -210,3 +210,15 @@ def test_the_command_and_the_adapters(folder, wiring):
     [point] = [line for line in batch.splitlines() if line.startswith("linkhealth_fabric")]
     assert "cables=4i,nodes=5i,ports_checked=8i,bad_cables=1i" in point
     assert "code=link.width" in batch
+
+
+def test_the_table_fits_a_terminal_and_loses_no_word(folder, wiring):
+    [node] = wiring.hosts(wiring.leaf, "gpu-r12-u34.cluster.example.org mlx5_10", lanes=1)
+    for end in ((node, 1), (wiring.leaf, 4)):
+        wiring.errors[end] = {"SymbolErrorCounter": 65535, "PortRcvErrors": 9000, "LinkDownedCounter": 200,
+                              "LinkErrorRecoveryCounter": 100}
+    report = judge(folder, wiring.iblinkinfo() + wiring.ibqueryerrors())
+    _, *rows = run("linkhealth", "fabric", "--input", folder / "saved0.txt").stdout.split("\n\n")[1].splitlines()
+    column = rows[0].index("leaf:4") + len("OTHER END")
+    assert len(rows) > len(report["findings"]) > 1 and max(map(len, rows)) <= 120
+    assert " ".join(row[column:].strip() for row in rows) == " ".join(each["summary"] for each in report["findings"])
