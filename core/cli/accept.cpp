@@ -1,20 +1,16 @@
 #include "base/json_codec.hpp"
 #include "cli/table.hpp"
-#include "cli/workflow_verbs.hpp"
+#include "cli/verbs.hpp"
+#include "cli/versioned_json.hpp"
 #include "health/acceptance.hpp"
 #include "host/output_file.hpp"
-#include "report/build_facts.hpp"
 
 namespace linkhealth {
 namespace {
 
 std::string baseline_json(const Checklist& checklist, const Report& report) {
     JsonWriter out;
-    out.begin_object();
-    out.key("schema");
-    out.count(report_schema);
-    out.key("version");
-    out.string(version);
+    begin_versioned_object(out);
     out.key("state");
     write_json(out, state_of(checklist));
     write_json_members(out, checklist);

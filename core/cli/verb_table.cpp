@@ -1,7 +1,4 @@
-#include "cli/fabric.hpp"
-#include "cli/fleet.hpp"
 #include "cli/verbs.hpp"
-#include "cli/workflow_verbs.hpp"
 
 namespace linkhealth {
 

@@ -30,6 +30,12 @@ int run_command(std::vector<std::string> arguments);
 int complain(const Error& error);
 
 int run_show(Invocation& invocation);
+int run_fabric(Invocation& invocation);
+int run_explain(Invocation& invocation);
+int run_capture(Invocation& invocation);
+int run_compare(Invocation& invocation);
+int run_accept(Invocation& invocation);
+int run_fleet(Invocation& invocation);
 int run_sample(Invocation& invocation);
 int run_config(Invocation& invocation);
 int run_silence(Invocation& invocation);

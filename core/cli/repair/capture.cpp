@@ -1,9 +1,11 @@
+#include <cctype>
+
 #include "base/json_codec.hpp"
 #include "cli/policy_text.hpp"
-#include "cli/workflow_verbs.hpp"
+#include "cli/verbs.hpp"
+#include "cli/versioned_json.hpp"
 #include "host/clock.hpp"
 #include "host/output_file.hpp"
-#include "report/build_facts.hpp"
 #include "report/capture/mask.hpp"
 #include "report/capture/stored_policy.hpp"
 
@@ -12,11 +14,7 @@ namespace {
 
 std::string capture_json(const Snapshot& snapshot, const Config& config, const Verdict& verdict, bool masked) {
     JsonWriter out;
-    out.begin_object();
-    out.key("schema");
-    out.count(report_schema);
-    out.key("version");
-    out.string(version);
+    begin_versioned_object(out);
     out.key("masked");
     out.boolean(masked);
     write_json_members(out, verdict);
@@ -25,6 +23,17 @@ std::string capture_json(const Snapshot& snapshot, const Config& config, const V
     write_snapshot(out, snapshot);
     out.end_object();
     return indented_json(out.text());
+}
+
+// For a command that is offered for pasting.
+std::string shell_word(const std::string& text) {
+    const auto is_plain = [](char byte) {
+        return std::isalnum(static_cast<unsigned char>(byte)) != 0 || contains("+,-./:@_", {&byte, 1});
+    };
+    if (std::ranges::all_of(text, is_plain)) return text;
+    std::string word = "'";
+    for (const char byte : text) word += byte == '\'' ? R"('\'')" : std::string(1, byte);
+    return word + "'";
 }
 
 }  // namespace
@@ -50,7 +59,8 @@ int run_capture(Invocation& invocation) {
         return 0;
     }
     if (const auto written = write_output_file(file, json); !written) return complain(written.error());
-    fmt::print("{0}: {1}; replay it with linkhealth show --input {0}\n", printable(file), name_of(verdict.state));
+    fmt::print("{}: {}; replay it with linkhealth show --input {}\n", printable(file), name_of(verdict.state),
+               shell_word(printable(file)));
     return 0;
 }
 

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "cli/repair/story.hpp"
 #include "cli/table.hpp"
-#include "cli/workflow_verbs.hpp"
+#include "cli/verbs.hpp"
 #include "history/history_store.hpp"
 #include "host/files.hpp"
 #include "report/port_figures.hpp"

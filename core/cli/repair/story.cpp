@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/table.hpp"
+#include "decode/sysfs_values.hpp"
 #include "health/firmware_status.hpp"
 #include "health/proof.hpp"
 #include "model/counter_names.hpp"
@@ -100,7 +101,8 @@ std::string device_section(const Port* port, const Card* card) {
                        fact("in the slot under", has_slot ? card->pcie->hops.front().upstream : ""),
                        fact("RDMA device", port->rdma_device), fact("netdev", port->netdev),
                        port->past.gone_s ? "gone for " + duration_text(*port->past.gone_s) : ""});
-    const std::string device = port->address.empty() ? "DEVICE" : printable(port->address);
+    // These lines get pasted into root's shell, and a snapshot may come from anywhere.
+    const std::string device = is_pci_address(port->address) ? port->address : "DEVICE";
     if (port->kind == DeviceKind::gpu && !port->address.empty())
         return text + fmt::format("$ nvidia-smi nvlink -i {} -l {} -e\n", device, port->number);
     if (port->kind != DeviceKind::nic || (!port->saved && port->address.empty())) return text;
