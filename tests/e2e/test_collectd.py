@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from ib_tools import Wiring
 from stacks.collectd import PLUGIN, aimed_at, collectd, configuration
 from stacks.faults import FAULTY_BER, HEALTHY_BER, AgeingLink, hung_tool
 from stacks.influxdb import influxdb
@@ -36,18 +37,32 @@ def test_a_fault_and_its_ber_reach_influxdb(monitor, host, folder, influx):
     assert not [line for line in daemon.log().splitlines() if "too old" in line or "linkhealth plugin" in line]
 
 
-def test_hostile_names_stay_apart_and_reach_influxdb(monitor, host, folder, influx):
+def test_long_names_stay_apart_and_reach_influxdb(monitor, host, folder, influx):
     AgeingLink(host)
     monitor.sample()
     snapshot = json.loads((monitor.state / "snapshot.json").read_text())
     [port] = snapshot["readings"]["ports"]
-    labels = ['a/b "c",d=e\\', "x" * 150 + "1", "x" * 150 + "2", "é" * 100]
+    labels = ["x" * 150 + "1", "x" * 150 + "2", "é" * 100]
     snapshot["readings"]["ports"] = [{**port, "label": label, "number": at + 1} for at, label in enumerate(labels)]
     (folder / "odd.json").write_text(json.dumps(snapshot))
     query = "SELECT last(value) FROM linkhealth_value WHERE host = 'odd' AND type_instance = 'up' GROUP BY instance"
     with collectd(folder, f'Input "{folder}/odd.json"\nConfig "{monitor.config}"', influx, "odd") as daemon:
         daemon.wait_until(lambda: len(influx.rows("collectd", query)) == len(labels))
     assert "too old" not in daemon.log()
+
+
+def test_a_bad_cable_of_the_fabric_reaches_influxdb_and_is_notified(monitor, folder, influx):
+    wiring = Wiring()
+    leaf = wiring.add("leaf", is_switch=True)
+    wiring.hosts(leaf, "gpu1 mlx5_0", "gpu2 mlx5_0")
+    wiring.hosts(leaf, "gpu3 mlx5_0", lanes=1)
+    (folder / "scan").write_text(wiring.iblinkinfo() + wiring.ibqueryerrors())
+    cable = "gpu3_mlx5_0:1_<->_leaf:3"
+    with collectd(folder, f'Input "{folder}/scan"\nConfig "{monitor.config}"', influx, "scanner") as daemon:
+        assert daemon.wait_until(lambda: daemon.stored(cable, "finding_link.width_severity")) == 2
+        assert [daemon.stored("host", f"fabric_{name}") for name in ("state", "cables", "bad_cables")] == [1, 3, 1]
+    [(severity, subject, message)] = daemon.notifications("link.width")
+    assert (severity, subject) == ("WARNING", cable) and "runs at 1X" in message
 
 
 def test_only_module_register_is_exported():

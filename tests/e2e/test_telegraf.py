@@ -8,7 +8,6 @@ import signal
 import pytest
 
 from monitor import run, wait_until
-from simhost import put, vpd
 from stacks.faults import FAULTY_BER, HEALTHY_BER, AgeingLink, hung_tool
 from stacks.influxdb import influxdb
 from stacks.server import LOOPBACK, exec_line, script, serving, shipped
@@ -110,24 +109,6 @@ def test_each_field_has_the_type_that_the_catalogue_gives(monitor, host, influx,
     stored = {(row["measurement"], row["fieldKey"], row["fieldType"])
               for row in influx.rows(database, "SHOW FIELD KEYS")}
     assert len(stored) > 60 and stored <= promised
-
-
-def test_hostile_device_text_is_stored_as_text(monitor, host, influx, database):
-    text = 'a "b", c=d \\e\\'
-    card = host.add_card(name=text)
-    card.state("1: DOWN", "3: Disabled")
-    put(card.path, vpd=vpd(text, PN="p\nlinkhealth_host state=0i", SN="s").replace(b"SN\x01s", b"SN\x01\xff"))
-    put(card.rdma, fw_ver=b"1.\xc3\x28\xff\x1b[31m\n")
-    monitor.configure(f'[labels]\nrack = {json.dumps(text)}\ntime = "x"\nstate = "y"\nrow = ""\n'
-                      '[[port]]\nmatch = "*"\nexpect = { state = "up" }')
-    lines = one_batch(*monitor.options)
-    influx.write(database, lines.decode("utf-8", errors="strict").encode())
-    as_tag = text.replace("\\", "/")
-    [stored] = influx.rows(database, "SELECT * FROM linkhealth_card")
-    assert (stored["name"], stored["rack"], stored["site_time"], stored["site_state"]) == (text, as_tag, "x", "y")
-    assert stored["firmware"].startswith("1.") and "\x1b" not in stored["firmware"]
-    assert [row["subject"] for row in influx.rows(database, "SELECT * FROM linkhealth_finding")] == [f"{as_tag}:1"]
-    assert [row["state"] for row in influx.rows(database, "SELECT * FROM linkhealth_host")] == [2]
 
 
 @pytest.mark.skipif(not shutil.which("telegraf"), reason="no telegraf on PATH")

@@ -70,4 +70,7 @@ def influxdb():
         with serving(command, folder / "influxdb.log") as server:
             server.wait_until(database.answers)
             database.log = server.log
-            yield database
+            try:
+                yield database
+            finally:
+                server.process.kill()  # at SIGTERM it sometimes hangs, and its data is not kept
