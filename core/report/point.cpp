@@ -85,7 +85,8 @@ std::vector<std::pair<std::string, std::string>> site_tags(const Report& report)
         if (name.empty() || std::isalpha(static_cast<unsigned char>(name.front())) == 0 || is_taken(name))
             name.insert(0, "site_");
         const bool repeated = std::ranges::any_of(tags, [&](const auto& tag) { return tag.first == name; });
-        if (!trim(value).empty() && !repeated) tags.emplace_back(name, shortened(printable(value), longest_tag));
+        const std::string text = shortened(printable(value), longest_tag);
+        if (!trim(text).empty() && !repeated) tags.emplace_back(name, text);
     }
     return tags;
 }
