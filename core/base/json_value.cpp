@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace linkhealth {
@@ -52,6 +53,12 @@ void JsonValue::for_each_item(const std::function<void(JsonValue)>& visit) const
 }
 
 Result<JsonValue> parse_json(std::string_view text) {
+    // What a value becomes in memory can be a hundred times its text.
+    constexpr std::ptrdiff_t max_objects = 500'000, max_values = 4'000'000;
+    if (std::ssize(text) > max_objects && std::ranges::count(text, '{') > max_objects)
+        return fail("JSON with more objects than the limit of {}", max_objects);
+    if (std::ssize(text) > max_values && std::ranges::count(text, ',') > max_values)
+        return fail("JSON with more values than the limit of {}", max_values);
     // Kept between calls for its buffers: the history parses thousands of small rows.
     thread_local simdjson::dom::parser parser;
     Element root;
