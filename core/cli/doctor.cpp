@@ -4,6 +4,7 @@
 #include "cli/table.hpp"
 #include "cli/verbs.hpp"
 #include "health/disagreements.hpp"
+#include "history/snapshot_file.hpp"
 #include "host/files.hpp"
 #include "host/program.hpp"
 #include "report/wording.hpp"
@@ -94,8 +95,7 @@ int print_comparisons(const std::vector<Fragment>& fragments) {
 }
 
 std::string service_text(const Sources& sources, const Places& places) {
-    const auto text = read_file(places.published_snapshot(), max_snapshot_bytes);
-    const auto published = text ? decode_snapshot(*text) : fail(text.error());
+    const auto published = load_snapshot(places.published_snapshot());
     if (!published || !published->resident)
         return "No resident sampler is publishing, so each adapter sweeps with its own privileges.";
     const Report report = Observer::open(sources).value().observe({}, default_timeout_s);
@@ -127,7 +127,9 @@ int run_doctor(Invocation& invocation) {
     for (const Finding& finding : verdict.findings) {
         if (finding.family == Family::monitor) blind.push_back(finding_line(finding));
     }
-    if (!places->prepare() || !is_writable(places->state_directory())) {
+    if (const auto prepared = places->prepare(); !prepared) {
+        blind.push_back("this user keeps no history: " + printable(prepared.error().message));
+    } else if (!is_writable(places->state_directory())) {
         blind.push_back(printable(places->state_directory()) +
                         " cannot be written, so this user keeps no history; correct its owner or use --state-dir");
     }

@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 #include "cli/verbs.hpp"
+#include "history/snapshot_file.hpp"
+#include "host/clock.hpp"
 #include "sampler/sampling.hpp"
 
 namespace linkhealth {
@@ -29,8 +31,10 @@ int run_sample(Invocation& invocation) {
     if (due) request.freshness = Freshness::recent_sweep;
     if (request.timeout_s == 0) request.timeout_s = config->readers.deadline_s;
     const auto snapshot = sample_once(*places, *config, request);
+    if (print)
+        fmt::print("{}",
+                   encode_snapshot(snapshot ? *snapshot : failed_sweep(host_name(places->root), snapshot.error())));
     if (!snapshot) return complain(snapshot.error());
-    if (print) fmt::print("{}", encode_snapshot(*snapshot));
     if (snapshot->resident) log("the resident sampler keeps the snapshot fresh, so no sweep was made");
     bool stored = true;
     for (const Trouble& trouble : snapshot->troubles) {

@@ -2,15 +2,12 @@
 
 #include "config/default_policy.hpp"
 #include "config/toml_codec.hpp"
+#include "model/reader_names.hpp"
 
 namespace linkhealth {
 namespace {
 
 using TomlType = TomlNode::Type;
-
-constexpr auto reader_names =
-    std::to_array<std::string_view>({"sysfs", "hwmon", "eeprom", "registers", "ethtool", "mlxlink", "kmsg", "nvml",
-                                     "fabric_manager", "nvswitch", "scheduler", "site", "fabric"});
 
 LimitRow::Value limit_value(const TomlNode& node) {
     if (node.type == TomlType::boolean && !node.boolean) return {.given = true};

@@ -7,6 +7,21 @@
 namespace linkhealth {
 namespace {
 
+// toml++ bounds the nesting of values but not that of dotted keys, and takes stack for each level.
+Result<> check_dotted_keys(std::string_view text) {
+    constexpr int max_dots_in_a_line = 256;
+    int line = 1;
+    int dots = 0;
+    for (const char letter : text) {
+        if (letter == '.' && ++dots > max_dots_in_a_line)
+            return fail("{}: keys nested too deeply: more dots than the limit of {}", line, max_dots_in_a_line);
+        if (letter != '\n') continue;
+        ++line;
+        dots = 0;
+    }
+    return {};
+}
+
 TomlNode tree_of(const toml::node& node, std::string_view key, const toml::source_region& where) {
     TomlNode tree{.key = std::string(key), .line = static_cast<int>(where.begin.line)};
     if (const auto* table = node.as_table()) {
@@ -16,7 +31,9 @@ TomlNode tree_of(const toml::node& node, std::string_view key, const toml::sourc
     } else if (const auto* array = node.as_array()) {
         tree.type = TomlNode::Type::array;
         tree.children.reserve(array->size());
-        for (const auto& child : *array) tree.children.push_back(tree_of(child, key, child.source()));
+        // Each item has a copy of the key, for messages.
+        const std::string_view name = key.substr(0, 80);
+        for (const auto& child : *array) tree.children.push_back(tree_of(child, name, child.source()));
     } else if (node.is_string()) {
         tree.type = TomlNode::Type::string;
         tree.string = node.as_string()->get();
@@ -33,6 +50,7 @@ TomlNode tree_of(const toml::node& node, std::string_view key, const toml::sourc
 }  // namespace
 
 Result<TomlNode> parse_toml(std::string_view text) {
+    if (const auto shallow = check_dotted_keys(text); !shallow) return fail(shallow.error());
     try {
         const toml::table document = toml::parse(text);
         return tree_of(document, "", document.source());

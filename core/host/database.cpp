@@ -4,6 +4,8 @@
 
 #include <cerrno>
 
+#include "host/trusted_path.hpp"
+
 namespace linkhealth {
 namespace {
 
@@ -25,15 +27,18 @@ tl::unexpected<Error> Database::last_failure() const {
 }
 
 Result<Database> Database::open(const std::string& path, Access access) {
-    constexpr int busy_wait_ms = 500;
     const int flags = access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    if (const auto trusted = check_trusted_path(path); !trusted && trusted.error().code == EPERM)
+        return fail(trusted.error());
+    // Anyone who can read the file can hold a lock on it for ever, so a writer heeds none. Writers take turns under
+    // the state directory's lock, and a reader that meets one fails.
+    const char* file_system = access == Access::read ? nullptr : "unix-none";
     sqlite3* connection = nullptr;
     const int status =
-        sqlite3_open_v2(path.c_str(), &connection, flags | SQLITE_OPEN_NOFOLLOW | SQLITE_OPEN_NOMUTEX, nullptr);
+        sqlite3_open_v2(path.c_str(), &connection, flags | SQLITE_OPEN_NOFOLLOW | SQLITE_OPEN_NOMUTEX, file_system);
     Database database;
     database.connection_.reset(connection);
     if (status != SQLITE_OK) return database.last_failure();
-    sqlite3_busy_timeout(connection, busy_wait_ms);
     return database;
 }
 

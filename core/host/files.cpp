@@ -14,19 +14,13 @@
 
 #include "base/text.hpp"
 #include "host/descriptor.hpp"
+#include "host/file_blocks.hpp"
 
 namespace linkhealth {
 
 Result<std::string> read_file(const std::string& path, std::size_t max_bytes) {
-    const auto file = path == "-" ? Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)) : open_path(path, O_RDONLY);
-    if (!file) return fail(file.error());
-    std::string content;
-    while (content.size() <= max_bytes) {
-        const auto more = read_some(file->number(), content);
-        if (!more) return system_failure(path);
-        if (!*more) return content;
-    }
-    return fail(Error{fmt::format("{}: larger than the limit of {} KiB", path, max_bytes >> 10), EFBIG});
+    const auto file = open_input(path);
+    return file ? read_to_end(*file, path, max_bytes) : fail(file.error());
 }
 
 Result<std::string> read_attribute(const std::string& path) {

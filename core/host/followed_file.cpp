@@ -9,6 +9,7 @@
 
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
+#include "host/foreign_file.hpp"
 
 namespace linkhealth {
 namespace {
@@ -20,7 +21,7 @@ struct FollowedFile {
 };
 
 Result<FollowedFile> open_followed(const std::string& path) {
-    auto descriptor = open_path(path, O_RDONLY | O_NONBLOCK);
+    auto descriptor = open_foreign_file(path, O_RDONLY | O_NONBLOCK);
     if (!descriptor) return fail(descriptor.error());
     struct stat status{};
     if (fstat(descriptor->number(), &status) != 0) return system_failure(path);

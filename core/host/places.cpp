@@ -1,8 +1,13 @@
 #include "host/places.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
 #include "base/text.hpp"
 #include "host/files.hpp"
 #include "host/program.hpp"
+#include "host/trusted_path.hpp"
 
 namespace linkhealth {
 namespace {
@@ -15,6 +20,24 @@ std::string private_path() { return fmt::format("/var/tmp/linkhealth-{}", user_i
 
 std::string default_state_directory() { return running_as_root() ? "/var/lib/linkhealth" : private_path(); }
 
+// A directory that is root's now may hold what was put there while it was not.
+Result<> check_state_files(const Places& places) {
+    const std::string directory = places.state_directory();
+    std::vector<std::string> paths{places.published_snapshot()};
+    for (const std::string& name : list_directory(directory)) {
+        const auto named = [&](const char* pattern) { return matches_glob(pattern, name); };
+        if (std::ranges::any_of(std::array{"snapshot.json", "history.db*", "orders.json", "fabric-scans", "*.lock"},
+                                named))
+            paths.push_back(fmt::format("{}/{}", directory, name));
+    }
+    const auto refused = [](const Result<>& found) { return !found && found.error().code == EPERM; };
+    for (const std::string& path : paths) {
+        if (auto found = check_trusted_path(path); refused(found)) return found;
+    }
+    auto locks = check_trusted_directory(directory + "/locks");
+    return refused(locks) ? locks : Result<>();
+}
+
 }  // namespace
 
 std::string Places::state_directory() const {
@@ -25,11 +48,14 @@ std::string Places::state_directory() const {
 }
 
 Result<> Places::prepare() const {
-    const unsigned mode = running_as_root() ? world_readable : owner_only;
+    if (running_as_root())
+        return make_trusted_directory(state_directory(), world_readable).and_then([&] {
+            return check_state_files(*this);
+        });
     if (state_dir.empty()) {
-        if (auto base = make_own_directory(default_state_directory(), mode); !base) return base;
+        if (auto base = make_own_directory(private_path(), owner_only); !base) return base;
     }
-    return make_directory(state_directory(), mode);
+    return make_directory(state_directory(), owner_only);
 }
 
 std::string Places::published_snapshot() const {

@@ -5,9 +5,12 @@
 #include <link.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -15,10 +18,55 @@
 #include "base/text.hpp"
 #include "host/clock.hpp"
 #include "host/descriptor.hpp"
+#include "host/file_blocks.hpp"
 #include "host/files.hpp"
+#include "host/trusted_path.hpp"
 
 namespace linkhealth {
 namespace {
+
+constexpr std::array system_directories{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"};
+
+// Root that runs linkhealth from someone's build tree has chosen to run that user's programs.
+Result<> check_runnable(const std::string& program) {
+    auto trusted = check_trusted_path(program);
+    if (trusted || trusted.error().code != EPERM) return trusted;
+    const std::string own = own_binary_path();
+    struct stat ours{};
+    struct stat theirs{};
+    const bool same_owner =
+        stat(own.c_str(), &ours) == 0 && lstat(program.c_str(), &theirs) == 0 && ours.st_uid == theirs.st_uid;
+    return same_owner && !check_trusted_path(own) ? Result<>() : trusted;
+}
+
+// A site's script finds its commands by PATH, and sudo may have left a user's directories in it.
+std::string trusted_search_path(std::string_view given) {
+    std::vector<std::string> kept;
+    const auto keep_if_trusted = [&](std::string_view directory) {
+        if (directory.starts_with('/') && check_trusted_directory(std::string(directory))) kept.emplace_back(directory);
+    };
+    std::ranges::for_each(split(given, ':'), keep_if_trusted);
+    if (kept.empty()) std::ranges::for_each(system_directories, keep_if_trusted);
+    // An empty PATH would mean the current directory.
+    return fmt::format("PATH={}", kept.empty() ? "/nonexistent" : fmt::to_string(fmt::join(kept, ":")));
+}
+
+std::vector<std::string> child_environment() {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        const bool vetted = running_as_root() && std::string_view(*variable).starts_with("PATH=");
+        variables.push_back(vetted ? trusted_search_path(after(*variable, "=")) : *variable);
+    }
+    return variables;
+}
+
+std::vector<char*> null_terminated(const std::vector<std::string>& texts) {
+    std::vector<char*> pointers;
+    pointers.reserve(texts.size() + 1);
+    for (const auto& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+    pointers.push_back(nullptr);
+    return pointers;
+}
 
 struct Pipe {
     Descriptor reader, writer;
@@ -31,10 +79,10 @@ Result<Pipe> make_pipe() {
 }
 
 Result<pid_t> spawn(const std::vector<std::string>& arguments, const Descriptor& out, const Descriptor& err) {
-    std::vector<char*> argv;
-    argv.reserve(arguments.size() + 1);
-    for (const auto& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
-    argv.push_back(nullptr);
+    if (const auto runnable = check_runnable(arguments[0]); !runnable) return fail(runnable.error());
+    const auto environment = child_environment();
+    const auto argv = null_terminated(arguments);
+    const auto envp = null_terminated(environment);
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -54,7 +102,7 @@ Result<pid_t> spawn(const std::vector<std::string>& arguments, const Descriptor&
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
     pid_t child = 0;
-    const int error = posix_spawn(&child, argv[0], &files, &attributes, argv.data(), environ);
+    const int error = posix_spawn(&child, argv[0], &files, &attributes, argv.data(), envp.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (error == 0) return child;
@@ -75,10 +123,11 @@ Result<ProgramOutput> collect_output(const Descriptor& out, const Descriptor& er
         const int slice_ms = limits.cancelled != nullptr ? std::min(wait_ms, cancel_check_ms) : wait_ms;
         if (poll(streams.data(), streams.size(), slice_ms) <= 0) continue;
         for (std::size_t i = 0; i < streams.size(); ++i) {
-            if (streams[i].revents != 0 && !read_some(streams[i].fd, *texts[i]).value_or(false)) streams[i].fd = -1;
-        }
-        if (output.out.size() + output.err.size() > limits.max_bytes) {
-            return fail(Error{fmt::format("printed more than the limit of {} KiB", limits.max_bytes >> 10), EFBIG});
+            std::string block;
+            if (streams[i].revents != 0 && !read_some(streams[i].fd, block).value_or(false)) streams[i].fd = -1;
+            if (output.out.size() + output.err.size() + block.size() > limits.max_bytes)
+                return too_large("output", limits.max_bytes);
+            *texts[i] += block;
         }
     }
     return output;
@@ -123,7 +172,7 @@ Result<ProgramOutput> run_program(const std::vector<std::string>& arguments, con
 }
 
 std::optional<std::string> find_system_program(std::string_view name) {
-    for (const auto* directory : {"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}) {
+    for (const auto* directory : system_directories) {
         if (auto path = fmt::format("{}/{}", directory, name); is_executable(path)) return path;
     }
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include <boost/dll/shared_library.hpp>
 
 #include "base/text.hpp"
+#include "host/trusted_path.hpp"
 
 namespace linkhealth {
 
@@ -12,6 +13,9 @@ struct SharedObject::Library : boost::dll::shared_library {
 
 Result<SharedObject> SharedObject::load(const std::string& name_or_path) {
     namespace mode = boost::dll::load_mode;
+    if (contains(name_or_path, "/")) {
+        if (const auto trusted = check_trusted_path(name_or_path); !trusted) return fail(trusted.error());
+    }
     try {
         SharedObject loaded;
         loaded.library_ = std::make_shared<const Library>(boost::dll::fs::path(name_or_path),

@@ -17,9 +17,8 @@ Result<Snapshot> decode_snapshot(JsonValue json) {
     // Before any is made, since "{}" is far smaller than a port.
     constexpr std::size_t max_devices = 16384;
     for (const char* kind : {"ports", "cards"}) {
-        std::size_t count = 0;
-        if (const auto list = json.member("readings")->member(kind)) list->for_each_item([&](JsonValue) { ++count; });
-        if (count > max_devices) return fail("more {} than the limit of {}", kind, max_devices);
+        const auto list = json.member("readings")->member(kind);
+        if (list && list->size() > max_devices) return fail("more {} than the limit of {}", kind, max_devices);
     }
     return from_json<Snapshot>(json);
 }

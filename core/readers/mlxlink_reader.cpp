@@ -4,6 +4,7 @@
 #include "decode/mlxlink/mlxlink.hpp"
 #include "host/files.hpp"
 #include "host/program.hpp"
+#include "host/trusted_path.hpp"
 #include "model/merge.hpp"
 
 namespace linkhealth {
@@ -30,6 +31,8 @@ std::vector<std::string> mlxlink_command(const std::string& tool, const std::str
 }
 
 tl::expected<MlxlinkDevice, Gap> run_mlxlink_once(const std::vector<std::string>& command) {
+    if (const auto trusted = check_trusted_path(command[0]); !trusted)
+        return tl::unexpected(Gap{Missing::failed, trusted.error().message, "correct the path or readers.mlxlink"});
     const auto printed = run_program(command);
     if (!printed) return tl::unexpected(gap_from(printed.error()));
     // The exit code is 1 whenever one section fails, though the others are sound.

@@ -1,6 +1,9 @@
 #include "readers/reader_table.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "model/reader_names.hpp"
 #include "readers/eeprom_reader.hpp"
 #include "readers/ethtool_reader.hpp"
 #include "readers/fabric/fabric_reader.hpp"
@@ -33,6 +36,7 @@ std::span<const ReaderEntry> reader_table() {
         {"site", Reach::host, Pace::cheap, "", make_site_reader, site_reader_wanted},
     });
     // clang-format on
+    static_assert(std::ranges::equal(table, reader_names, {}, &ReaderEntry::name));
     return table;
 }
 

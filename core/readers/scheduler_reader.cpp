@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "decode/scheduler_state.hpp"
-#include "host/files.hpp"
+#include "host/foreign_file.hpp"
 #include "host/program.hpp"
 #include "host/trusted_code.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t max_scheduler_bytes = std::size_t{16} << 10;
 
 Result<std::string> scheduler_text(const TextSource& source) {
-    if (source.command.empty()) return read_file(source.file, max_scheduler_bytes);
+    if (source.command.empty()) return read_foreign_file(source.file, max_scheduler_bytes);
     if (!source.file.empty()) return fail("give a file or a command, not both");
     if (const auto trusted = check_trusted_command(source.command); !trusted) return fail(trusted.error());
     const auto printed = run_program(source.command, {.max_bytes = max_scheduler_bytes});

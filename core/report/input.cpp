@@ -12,6 +12,8 @@
 namespace linkhealth {
 namespace {
 
+constexpr std::size_t max_devices_in_all = 16384;
+
 // The first that recognises a file has it.
 // clang-format off
 constexpr auto input_formats = std::to_array<InputFormat>({
@@ -107,12 +109,18 @@ Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const C
         return unusable_input("input", fmt::format("more files than the limit of {}", max_inputs), "give fewer");
     std::vector<Snapshot> readings;
     Snapshot all;
+    std::size_t devices = 0;
     for (const auto& path : paths) {
         const std::string label = input_label(path, paths);
+        Snapshot one = read_input(path, label, series ? nullptr : stored_policy);
+        devices += std::max(one.readings.ports.size(), one.readings.cards.size());
+        if (devices > max_devices_in_all)
+            return unusable_input("input", fmt::format("more devices than the limit of {}", max_devices_in_all),
+                                  "give fewer files, or use linkhealth fleet");
         if (series) {
-            readings.push_back(read_input(path, label));
+            readings.push_back(std::move(one));
         } else {
-            add_input(all, read_input(path, label, stored_policy), label);
+            add_input(all, std::move(one), label);
         }
     }
     finish_saved_fabric(all, config.readers.cabling_plan);

@@ -1,8 +1,7 @@
 #include "report/observer.hpp"
 
-#include <cerrno>
-
 #include "base/text.hpp"
+#include "history/snapshot_file.hpp"
 #include "host/clock.hpp"
 #include "host/files.hpp"
 #include "host/program.hpp"
@@ -12,16 +11,11 @@
 namespace linkhealth {
 namespace {
 
-Reading<double> age_of(const Snapshot& snapshot, const Moment& now) {
-    if (!snapshot.taken || !now.follows(*snapshot.taken)) return Missing::stale;
-    return now.uptime_s - snapshot.taken->uptime_s;
-}
-
 // Keeps only the names: an old CRITICAL is no more to be believed than an old OK.
 Snapshot as_stale(const Snapshot& old, Reading<double> age_s) {
-    const std::string detail =
-        age_s ? fmt::format("the sampler's snapshot is {} old, limit {:g} s", duration_text(*age_s), stale_after_s)
-              : "the sampler's snapshot is from before the last boot";
+    const std::string detail = age_s ? fmt::format("the sampler's snapshot is {} old, limit {:g} s",
+                                                   duration_text(*age_s), oldest_usable_snapshot_s)
+                                     : "the sampler's snapshot is from before the last boot";
     Snapshot names{.host = old.host, .labels = old.labels, .troubles = {{old.host, {Missing::stale, detail}}}};
     for (const Port& port : old.readings.ports)
         names.readings.ports.push_back({.kind = port.kind,
@@ -70,30 +64,27 @@ Result<Snapshot> Observer::sweep(double timeout_s, const std::atomic<bool>* canc
         run_program(command, {steady_s() + (timeout_s + for_the_sweep_s) / 2, max_snapshot_bytes, cancelled});
     if (!output) return fail(output.error());
     if (!output->out.empty()) return decode_snapshot(output->out);
-    const std::string complaint =
-        output->err.empty() ? "the sampler ended without a word" : printable(trim(output->err));
-    return fail(Error{complaint, contains(complaint, "in time") ? ETIMEDOUT : 0});
+    return fail("{}", output->err.empty() ? "the sampler ended without a word" : printable(trim(output->err)));
 }
 
 std::optional<Snapshot> Observer::stored_snapshot() const {
-    const double due_s = 0.85 * config_.readers.interval_s;
     std::vector<std::string> paths{places_.published_snapshot()};
     // A default directory is this user's alone, unless someone else got there first.
     if (places_.state_dir.empty() && owned_by_this_user(places_.own_snapshot()))
         paths.push_back(places_.own_snapshot());
     for (const std::string& path : paths) {
-        const auto text = read_file(path, max_snapshot_bytes);
-        auto stored = text ? decode_snapshot(*text) : fail(text.error());
+        auto stored = load_snapshot(path);
         if (!stored || !stored->taken) continue;
         const Moment now = host_moment(places_.root);
         const bool of_another_root =
             path != places_.own_snapshot() && !places_.root.empty() && stored->taken->boot_id != now.boot_id;
         if (of_another_root) continue;
-        const auto age_s = age_of(*stored, now);
+        const auto age_s = snapshot_age_s(*stored, now);
         const bool published = stored->resident || path != places_.own_snapshot() ||
                                (!owned_by_this_user(path) && !is_writable(places_.state_directory()));
-        if (published) return age_s && *age_s <= stale_after_s ? std::move(*stored) : as_stale(*stored, age_s);
-        if (age_s && *age_s < due_s) return std::move(*stored);
+        if (published)
+            return age_s && *age_s <= oldest_usable_snapshot_s ? std::move(*stored) : as_stale(*stored, age_s);
+        if (age_s && *age_s < sweep_due_after_s(config_.readers.interval_s)) return std::move(*stored);
     }
     return std::nullopt;
 }
@@ -102,29 +93,24 @@ Snapshot Observer::live_snapshot(double timeout_s, const std::atomic<bool>* canc
     if (auto stored = stored_snapshot()) return std::move(*stored);
 
     // Without a state directory to say what is due, every sweep runs every reader: so sweep as seldom as the slowest.
-    if (last_ && age_of(*last_, host_moment(places_.root)).value_or(INFINITY) < config_.readers.slow_interval_s)
+    if (last_ && snapshot_age_s(*last_, host_moment(places_.root)).value_or(INFINITY) < config_.readers.slow_interval_s)
         return *last_;
     auto swept = sweep(timeout_s, cancelled);
-    if (!swept) {
-        const std::string host = host_name(places_.root);
-        return {.host = host,
-                .troubles = {{host,
-                              {swept.error().code == ETIMEDOUT ? Missing::timed_out : Missing::failed,
-                               "no sweep: " + swept.error().message}}}};
-    }
+    if (!swept) return failed_sweep(host_name(places_.root), swept.error());
     const bool unstored = std::ranges::any_of(swept->troubles, [](const Trouble& trouble) {
         return trouble.subject == "history" && trouble.gap.reason == Missing::failed;
     });
     last_ = unstored ? std::optional(*swept) : std::nullopt;
-    const auto age_s = age_of(*swept, host_moment(places_.root));
-    return swept->resident && age_s.value_or(INFINITY) > stale_after_s ? as_stale(*swept, age_s) : std::move(*swept);
+    const auto age_s = snapshot_age_s(*swept, host_moment(places_.root));
+    return swept->resident && age_s.value_or(INFINITY) > oldest_usable_snapshot_s ? as_stale(*swept, age_s)
+                                                                                  : std::move(*swept);
 }
 
 Report Observer::observe(const Scope& scope, double timeout_s, const std::atomic<bool>* cancelled) {
     Report report;
     if (sources_.inputs.empty()) {
         report.snapshot = live_snapshot(timeout_s, cancelled);
-        report.age_s = age_of(report.snapshot, host_moment(places_.root));
+        report.age_s = snapshot_age_s(report.snapshot, host_moment(places_.root));
     } else {
         // Standard input can be read only once; files are read anew each time.
         const bool from_stdin = std::ranges::count(sources_.inputs, "-") > 0;

@@ -1,6 +1,6 @@
 #include "report/scanned_file.hpp"
 
-#include <cerrno>
+#include <algorithm>
 
 #include "decode/log/log_scanner.hpp"
 #include "host/file_blocks.hpp"
@@ -24,9 +24,12 @@ Result<ScannedFile> scan_file(const std::string& path, const std::string& label,
         return size <= max_bytes;
     });
     if (!read) return fail(read.error());
-    if (file.bytes.size() > max_bytes) {
-        return fail(Error{fmt::format("{}: larger than the limit of {} KiB", path, max_bytes >> 10), EFBIG});
-    }
+    if (file.bytes.size() > max_bytes) return too_large(path, max_bytes);
+    // Every decoder looks at each line.
+    constexpr std::ptrdiff_t max_lines = 2'000'000;
+    if (std::ssize(file.bytes) > max_lines &&
+        std::max(std::ranges::count(file.bytes, '\n'), std::ranges::count(file.bytes, '\r')) > max_lines)
+        return fail("{}: more lines than the limit of {}", path, max_lines);
     file.log = scanner.finish();
     return file;
 }

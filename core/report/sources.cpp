@@ -1,14 +1,19 @@
 #include "report/sources.hpp"
 
+#include <cerrno>
+
 #include "base/text.hpp"
 #include "host/files.hpp"
+#include "host/trusted_path.hpp"
 
 namespace linkhealth {
 
 Result<Config> Sources::load_config() const {
     const std::string path = config.empty() ? "/etc/linkhealth/linkhealth.toml" : config;
-    if (config.empty() && !path_exists(path)) return parse_config("", path);
-    const auto text = read_file(path, max_config_bytes);
+    // It names programs to run. None is run for saved input, which may itself be anyone's.
+    const auto trusted = inputs.empty() ? check_trusted_path(path) : Result<>();
+    const auto text = trusted ? read_file(path, max_config_bytes) : fail(trusted.error());
+    if (!text && config.empty() && text.error().code == ENOENT) return parse_config("", path);
     if (!text) return fail("cannot read the configuration: {}", text.error().message);
     return parse_config(*text, path);
 }

@@ -1,40 +1,53 @@
 #include "sampler/sampling.hpp"
 
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <random>
 #include <set>
 
+#include "history/snapshot_file.hpp"
 #include "host/clock.hpp"
 #include "host/files.hpp"
 #include "host/lock.hpp"
 #include "host/service_manager.hpp"
 #include "host/signals.hpp"
+#include "host/trusted_path.hpp"
 #include "sampler/sampler.hpp"
 
 namespace linkhealth {
 namespace {
-
-constexpr unsigned snapshot_mode = 0644;
 
 Result<Descriptor> lock_state(const Places& places, std::string_view name, double deadline_s) {
     if (auto prepared = places.prepare(); !prepared) return fail(prepared.error());
     return lock_file(fmt::format("{}/{}.lock", places.state_directory(), name), deadline_s);
 }
 
+template <class T>
+bool is_refused(const Result<T>& result) {
+    return !result && tells_of_refusal(result.error().message);
+}
+
 bool is_held(const Result<Descriptor>& lock) { return !lock && lock.error().code == EWOULDBLOCK; }
 
-Result<Snapshot> read_snapshot(const std::string& path) {
-    const auto text = read_file(path, max_snapshot_bytes);
-    return text ? decode_snapshot(*text) : fail(text.error());
+// Unlike a reader that was never there, a refusal is UNKNOWN: someone has to mend the path, and to ask who used it.
+void note_refusal(Snapshot& snapshot, const std::string& subject, const std::string& message) {
+    if (!tells_of_refusal(message)) return;
+    snapshot.troubles.push_back({subject, {Missing::failed, message, "mend the path, and see what others put there"}});
+}
+
+void note_readers_refusals(Snapshot& snapshot) {
+    std::set<std::string> told;
+    for (const ReaderRun& run : snapshot.readers) {
+        if (run.gap && told.insert(run.reader + run.gap->detail).second)
+            note_refusal(snapshot, run.reader, run.gap->detail);
+    }
 }
 
 // The last snapshot, if it is of this boot and younger than this.
 std::optional<Snapshot> recent_snapshot(const Places& places, double most_age_s) {
-    auto last = read_snapshot(places.own_snapshot());
-    const Moment now = host_moment(places.root);
-    if (!last || !last->taken || !now.follows(*last->taken) || now.uptime_s - last->taken->uptime_s >= most_age_s)
-        return std::nullopt;
+    auto last = load_snapshot(places.own_snapshot());
+    if (!last || snapshot_age_s(*last, host_moment(places.root)).value_or(INFINITY) >= most_age_s) return std::nullopt;
     return std::move(*last);
 }
 
@@ -62,16 +75,22 @@ public:
           log_(log),
           sampler_(places, config_, Sampler::Life::resident, worker_lock_directory(places), no_state) {}
 
-    void run(const Signals& signals, const std::function<Result<Config>()>& load_config) {
+    Result<> run(const Signals& signals, const std::function<Result<Config>()>& load_config) {
         // Jitter keeps a cluster's hosts from all touching their cards in the same instant of a collective.
         std::minstd_rand random(std::random_device{}());
         std::uniform_real_distribution jitter(0.9, 1.1);
         for (bool afresh = true;;) {
+            // A directory that was removed meanwhile may have been made again by anyone.
+            const std::string directory(parent_path(places_.resident_snapshot()));
+            if (auto made = make_trusted_directory(directory, 0755); is_refused(made)) return made;
             const double next_s = steady_s() + config_.readers.interval_s * jitter(random);
             sweep(signals, std::exchange(afresh, false));
             wait_for_input(std::array{signals.descriptor()}, next_s);
             while (const auto signal = signals.take()) {
-                if (signal != SIGHUP) return stop();
+                if (signal != SIGHUP) {
+                    stop();
+                    return {};
+                }
                 reload(load_config());
                 afresh = true;
             }
@@ -84,9 +103,8 @@ private:
         Snapshot snapshot =
             sampler_.sweep({afresh ? Freshness::all_readers : Freshness::due_readers, readers.deadline_s,
                             0.8 * std::max(readers.interval_s, afresh ? 10.0 : 0.0), signals.descriptor()});
-        const std::string path = places_.resident_snapshot();
-        auto published = make_directory(std::string(parent_path(path)), 0755);
-        if (published) published = replace_file(path, encode_snapshot(snapshot), snapshot_mode);
+        note_readers_refusals(snapshot);
+        const auto published = store_snapshot(places_.resident_snapshot(), snapshot);
         if (!published)
             snapshot.troubles.push_back({"snapshot", {Missing::failed, "not published: " + published.error().message}});
         log_changes(snapshot, logged_, log_);
@@ -122,17 +140,17 @@ std::string worker_lock_directory(const Places& places) {
 
 Result<Snapshot> sample_once(const Places& places, const Config& config, const SingleSweep& request) {
     constexpr double time_to_finish_s = 0.15;
-    constexpr double stale_s = 180;
     const Signals signals{SIGTERM, SIGINT, SIGHUP};
     const double deadline_s = steady_s() + request.timeout_s;
     if (is_held(lock_state(places, "resident", 0))) {
-        auto published = read_snapshot(places.resident_snapshot());
+        auto published = load_snapshot(places.resident_snapshot());
         if (published) return published;
     }
     const auto lock = lock_state(places, "sweep", deadline_s - time_to_finish_s);
-    if (request.freshness == Freshness::recent_sweep) {
-        if (auto recent = recent_snapshot(places, is_held(lock) ? stale_s : 0.85 * config.readers.interval_s))
-            return std::move(*recent);
+    if (request.freshness == Freshness::recent_sweep && !is_refused(lock)) {
+        const double most_age_s =
+            is_held(lock) ? oldest_usable_snapshot_s : sweep_due_after_s(config.readers.interval_s);
+        if (auto recent = recent_snapshot(places, most_age_s)) return std::move(*recent);
     }
     if (is_held(lock)) return fail(Error{"another sweep did not finish in time", ETIMEDOUT});
 
@@ -141,8 +159,9 @@ Result<Snapshot> sample_once(const Places& places, const Config& config, const S
     const double allowed_s = std::max(time_to_finish_s, deadline_s - steady_s() - time_to_finish_s);
     Snapshot snapshot = sampler.sweep({request.freshness, allowed_s, allowed_s + 1, signals.descriptor()});
     if (signals.take()) return fail("interrupted");
-    const auto published =
-        lock ? replace_file(places.own_snapshot(), encode_snapshot(snapshot), snapshot_mode) : Result<>();
+    note_readers_refusals(snapshot);
+    if (!lock) note_refusal(snapshot, "state directory", lock.error().message);
+    const auto published = lock ? store_snapshot(places.own_snapshot(), snapshot) : Result<>();
     if (!published)
         snapshot.troubles.push_back({"snapshot", {Missing::failed, "not stored: " + published.error().message}, false});
     return snapshot;
@@ -156,11 +175,11 @@ Result<> sample_resident(const Places& places, const std::function<Result<Config
     auto config = load_config();
     if (!config) return fail(config.error());
     const auto residence = lock_state(places, "resident", steady_s() + patience_for_probe_s);
+    if (is_refused(residence)) return fail(residence.error());
     if (is_held(residence)) return fail("a sampler is already running for {}", places.state_directory());
     const auto lock = lock_state(places, "sweep", steady_s() + patience_for_sweep_s);
     if (is_held(lock)) return fail("a single sweep has held {} for a minute", places.state_directory());
-    Resident(places, std::move(*config), lock ? "" : lock.error().message, log).run(signals, load_config);
-    return {};
+    return Resident(places, std::move(*config), lock ? "" : lock.error().message, log).run(signals, load_config);
 }
 
 }  // namespace linkhealth

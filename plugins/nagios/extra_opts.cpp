@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "host/files.hpp"
+#include "host/trusted_path.hpp"
 
 namespace linkhealth::nagios {
 namespace {
@@ -42,7 +43,7 @@ int take_ini_entry(void* user, const char* section, const char* name, const char
 Result<std::vector<std::string>> options_from_ini(std::string_view locator) {
     IniSection section{before(locator, "@").empty() ? "check_linkhealth" : std::string(before(locator, "@")), {}};
     const std::string path = after(locator, "@").empty() ? default_ini_file() : std::string(after(locator, "@"));
-    const auto bytes = read_file(path, max_ini_bytes);
+    const auto bytes = check_trusted_path(path).and_then([&] { return read_file(path, max_ini_bytes); });
     if (!bytes) return fail("--extra-opts: {}", bytes.error().message);
     // An indented line is an option, not the rest of the one above, and a flag needs no "=".
     std::string plain;

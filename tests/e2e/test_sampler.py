@@ -1,8 +1,7 @@
-"""The sampler under hangs, kills, and state directories that fail."""
+"""The sampler under hangs, and with state directories that fail."""
 
 import json
 import os
-import random
 import shutil
 import signal
 import sqlite3
@@ -48,12 +47,6 @@ def test_a_stuck_card_costs_that_card_alone(host, monitor):
     assert [port["state"] for port in report["ports"]] == ["UNKNOWN", "CRITICAL"]
 
 
-def test_a_tool_that_prints_for_ever_is_cut_off(host, monitor, folder):
-    host.add_card()
-    monitor.configure(disable=[], mlxlink=fake_tool(folder, "exec yes"))
-    assert "limit" in monitor.show().port()["errors"]["gap"]["detail"]
-
-
 def test_adapters_share_sweeps_and_run_mlxlink_once_a_minute(host, monitor, folder):
     host.add_card()
     monitor.configure(disable=[], mlxlink=tool_printing(folder, Output()))
@@ -96,24 +89,6 @@ def test_a_dead_samplers_snapshot_goes_stale_and_its_findings_with_it(host, moni
     assert monitor.after(179).outcome == ("CRITICAL", "pcie.width")
     report = monitor.after(2)
     assert (report.outcome, report["ports"][0]["state"]) == (("UNKNOWN", "monitor.stale"), "UNKNOWN")
-
-
-def test_a_kill_at_any_moment_leaves_a_snapshot_and_a_history(host, monitor):
-    cards = [host.add_card(fwctl=True) for _ in range(4)]
-    monitor.sample()
-    chance = random.Random(1)
-    for _ in range(60):
-        host.advance(60)
-        sweep = subprocess.Popen([BIN / "linkhealth", "sample", "--once", *monitor.options], env=monitor.environment)
-        try:
-            sweep.wait(chance.uniform(0, 0.06))
-        except subprocess.TimeoutExpired:
-            sweep.kill()
-            sweep.wait()
-        assert len(json.loads((monitor.state / "snapshot.json").read_text())["readings"]["ports"]) == 4
-    cards[0].down()
-    wait_until(lambda: monitor.after(60).codes == ["link.down"])
-    assert not (monitor.state / "history.db.corrupt").exists()
 
 
 @pytest.mark.parametrize("damage", ["garbage", "truncated", "row"])

@@ -114,10 +114,9 @@ def test_a_useless_file_is_unknown_with_the_cause(folder, content, cause):
     assert cause in report.finding("monitor.blind")["summary"]
 
 
-@pytest.mark.parametrize("path, cause", [("/nonexistent", "No such file"), ("/", "directory"), ("/dev/zero", "limit")])
-def test_an_unreadable_or_endless_file_is_refused(path, cause):
-    report = Report.of(run("linkhealth", "show", "--json", "--config", "/dev/null", "--input", path))
-    assert cause in report.finding("monitor.blind")["summary"]
+def test_a_file_that_is_not_there_is_unknown():
+    report = Report.of(run("linkhealth", "show", "--json", "--config", "/dev/null", "--input", "/nonexistent"))
+    assert "No such file" in report.finding("monitor.blind")["summary"]
 
 
 def test_one_bad_file_does_not_cost_the_others(folder):

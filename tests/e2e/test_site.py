@@ -71,7 +71,7 @@ def test_the_slurm_example_with_stand_ins_for_slurm(folder, host, monitor):
     assert (node["drained"], node["job"]) == (True, "41,42")
     if os.getuid() == 0:
         os.chmod(script, 0o757)
-        assert "another user can write" in node_of(monitor)["gap"]["detail"]
+        assert "another user can write" in monitor.after(60).finding("monitor.blind")["summary"]
 
 
 def build(folder, name, source):

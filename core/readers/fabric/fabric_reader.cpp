@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "decode/fabric/condense.hpp"
 #include "decode/fabric/scan.hpp"
-#include "host/files.hpp"
+#include "host/foreign_file.hpp"
 #include "host/program.hpp"
 #include "readers/fabric/fabric_memory.hpp"
 
@@ -53,7 +53,7 @@ Group<Fabric> scan_fabric(const FabricScanRequest& request, std::string& memory)
     compare_with_earlier_scans(*scan, memory, request.uptime_s);
     const auto plan = request.cabling_plan.empty()
                           ? CablingPlan{}
-                          : read_file(request.cabling_plan, max_plan_bytes).and_then(decode_cabling_plan);
+                          : read_foreign_file(request.cabling_plan, max_plan_bytes).and_then(decode_cabling_plan);
     return {.value = condense_scan(std::move(*scan), plan)};
 }
 

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "decode/nvlink/listing.hpp"
 #include "host/file_age.hpp"
-#include "host/files.hpp"
+#include "host/foreign_file.hpp"
 #include "host/program.hpp"
 #include "host/trusted_code.hpp"
 #include "readers/nvlink/nvlink_readers.hpp"
@@ -21,7 +21,7 @@ Result<ProgramOutput> fetch_export(const TextSource& source) {
         if (const auto trusted = check_trusted_command(source.command); !trusted) return fail(trusted.error());
         return run_program(source.command, {.max_bytes = max_export_bytes, .must_succeed = true});
     }
-    return read_file(source.file, max_export_bytes).map([](std::string text) {
+    return read_foreign_file(source.file, max_export_bytes).map([](std::string text) {
         return ProgramOutput{std::move(text)};
     });
 }

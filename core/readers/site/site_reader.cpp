@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/json_codec.hpp"
+#include "host/file_blocks.hpp"
 #include "host/shared_object.hpp"
 #include "host/trusted_code.hpp"
 
@@ -28,8 +29,6 @@ Result<SharedObject> load_site_object(const std::string& path) {
 
 // Takes away what only discovery, the history and the log readers may say.
 Result<> confine_fragment(Readings& fragment) {
-    if (std::max({fragment.cards.size(), fragment.ports.size(), fragment.events.size()}) > max_fragment_items)
-        return fail("more cards, ports or events than the limit of {}", max_fragment_items);
     fragment.logs.clear();
     for (Card& card : fragment.cards) {
         if (card.address.empty()) return fail("a card has no address");
@@ -47,14 +46,18 @@ Result<> confine_fragment(Readings& fragment) {
 }
 
 Result<Readings> decode_site_fragment(std::string_view text) {
-    if (text.size() > max_fragment_bytes) return fail("larger than the limit of {} KiB", max_fragment_bytes >> 10);
+    if (text.size() > max_fragment_bytes) return too_large("the text", max_fragment_bytes);
     const auto json = parse_json(text);
     if (!json) return fail(json.error());
     std::optional<std::string> stranger;
-    json->for_each_member([&](std::string_view key, JsonValue) {
+    std::size_t longest = 0;
+    json->for_each_member([&](std::string_view key, JsonValue value) {
+        longest = std::max(longest, value.size());
         if (std::ranges::count(Readings::field_names, key) == 0) stranger = shortened(printable(key), 80);
     });
     if (stranger) return fail("unknown key \"{}\"", *stranger);
+    if (longest > max_fragment_items)
+        return fail("more cards, ports or events than the limit of {}", max_fragment_items);
     auto fragment = from_json<Readings>(*json);
     if (!fragment) return fragment;
     if (const auto confined = confine_fragment(*fragment); !confined) return fail(confined.error());
