@@ -5,9 +5,12 @@
 #include "cli/table.hpp"
 #include "cli/verbs.hpp"
 #include "host/clock.hpp"
+#include "host/file_age.hpp"
 #include "host/files.hpp"
 #include "host/lock.hpp"
+#include "host/trusted_path.hpp"
 #include "model/fabric_terms.hpp"
+#include "readers/fabric/fabric_memory.hpp"
 #include "readers/fabric/fabric_reader.hpp"
 #include "report/fabric_metrics.hpp"
 #include "report/input.hpp"
@@ -38,9 +41,15 @@ Snapshot scan_fabric_now(const Places& places, const FabricRequest& request, con
     const std::string boot = snapshot.taken->boot_id + "\n";
     const std::string stored = lock && !request.totals ? read_file(path, max_memory_bytes).value_or("") : "";
     std::string memory = stored.starts_with(boot) ? stored.substr(boot.size()) : "";
+    const Orders orders = lock ? read_orders(places).value_or(Orders{}) : Orders{};
+    for (const Orders::Forget& forget : orders.forgets) {
+        if (file_age_s(path) > unix_s() - forget.at_unix_s) forget_cables(memory, forget.match, forget.port_too);
+    }
     fabric = scan_fabric({plan, snapshot.taken->uptime_s, deadline_s}, memory);
     stamp(snapshot.readings, whole_fabric, snapshot.taken->uptime_s);
-    if (lock) snapshot.silences = read_orders(places).value_or(Orders{}).silences;
+    snapshot.silences = orders.silences;
+    if (!lock && tells_of_refusal(lock.error().message))
+        snapshot.troubles.push_back({"state directory", {Missing::failed, lock.error().message, "mend the path"}});
     if (!fabric || request.totals) return snapshot;
     if (stored.starts_with(boot))
         fabric->complaints.emplace_back("counters are judged by their growth since earlier scans; see also --totals");

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "host/files.hpp"
 #include "host/program.hpp"
+#include "model/fabric_terms.hpp"
 #include "sampler/sampling.hpp"
 
 namespace linkhealth {
@@ -23,7 +24,9 @@ int give_order(const Sources& sources, const std::string& match, const std::func
         std::ranges::any_of(report.verdict.findings,
                             [&](const Finding& finding) { return matches_glob(match, finding.subject); }) ||
         std::ranges::count(report.snapshot.silences, match, &Silence::match) > 0;
-    if (!known && match != "*") return complain({fmt::format("no port matches \"{}\"; see linkhealth show", match)});
+    // A cable may be known only to linkhealth fabric.
+    if (!known && match != "*" && !contains(match, between_cable_ends))
+        return complain({fmt::format("no port matches \"{}\"; see linkhealth show", match)});
     if (const auto changed = change_orders(places, change); !changed) return complain(changed.error());
 
     if (!report.snapshot.resident) {

@@ -6,6 +6,7 @@
 #include "host/files.hpp"
 #include "host/signals.hpp"
 #include "readers/discovery.hpp"
+#include "readers/fabric/fabric_memory.hpp"
 #include "sampler/orders.hpp"
 
 namespace linkhealth {
@@ -110,6 +111,12 @@ void Sampler::obey_orders(Snapshot& snapshot) {
         if (forget.at_unix_s <= history.host.forgotten_until_unix_s) continue;
         history.forget([&](const Port& port) { return forget.match == "*" || port_matches(forget.match, port); },
                        forget.port_too);
+        // A worker would hand its own copy of the notes back, so it makes way for one that scans afresh.
+        if (auto unit = units_.extract("fabric")) dormant_.units["fabric"] = unit.mapped().memory();
+        if (const auto fabric = dormant_.units.find("fabric"); fabric != dormant_.units.end()) {
+            fabric->second.fragments.clear();
+            forget_cables(fabric->second.notes[fabric_memory_note], forget.match, forget.port_too);
+        }
         history.host.forgotten_until_unix_s = forget.at_unix_s;
         saved_.reset();
     }
@@ -129,6 +136,7 @@ Snapshot Sampler::sweep(const SweepPlan& plan) {
         snapshot.troubles.push_back({snapshot.host, {Missing::malformed, cards.error().message}});
         return snapshot;
     }
+    obey_orders(snapshot);
     align_units(*cards);
     // Workers that were slower than the last wait have answered in the meantime.
     for (auto& [name, unit] : units_) {
@@ -147,7 +155,6 @@ Snapshot Sampler::sweep(const SweepPlan& plan) {
         unit.report(snapshot);
     }
     collect_ended_children();
-    obey_orders(snapshot);
     keeper_.history.take_in(snapshot, history_settings_);
     // Unsaved growth is not lost at a kill: the next run takes its differences from the older baselines. It is at a
     // crash of the host, but each save of a GPU host writes megabytes.

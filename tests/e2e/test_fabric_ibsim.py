@@ -58,6 +58,24 @@ def test_an_unplugged_cable_is_missed_for_a_while_and_with_a_plan_for_good(fabri
     assert fabric.found("fabric", "--totals", "--plan", folder / "plan.csv") == {NARROW, gone}
 
 
+@pytest.mark.parametrize("verb", ["fabric", "show"])
+def test_forget_drops_one_cables_past(fabric, verb):
+    def forget(*arguments):
+        assert fabric.run(BIN / "linkhealth", "forget", *arguments, *fabric.monitor.options).returncode == 0
+        return fabric.found(verb, after=0)
+
+    fabric.monitor.configure(fabric=verb == "show")
+    noisy, gone = ("counters.errors", "node2:1 <-> leaf:2"), ("link.missing", "node4:1 <-> leaf:4")
+    fabric.found(verb)
+    fabric.plant("leaf", 2, "PortRcvErrors", 400)
+    fabric.unplug("leaf", 4, "node4")
+    assert fabric.found(verb) == forget(gone[1], "--history") == {NARROW, noisy, gone}
+    assert forget(noisy[1], "--history") == {NARROW, gone}
+    assert forget(gone[1]) == {NARROW}
+    fabric.plant("leaf", 2, "PortRcvErrors", 800)
+    assert fabric.found(verb) == {NARROW, noisy}
+
+
 def test_scans_clear_no_counter(fabric):
     fabric.monitor.configure(fabric=True)
     fabric.plant("leaf", 2, "SymbolErrorCounter", 65535)

@@ -172,7 +172,34 @@ void track_counters(FabricMemory& memory, Fabric& scan, double now_s) {
     if (scan.has_counters && !memory.counted_since_s) memory.counted_since_s = now_s;
 }
 
+bool names_cable(std::string_view match, const std::vector<FabricEnd>& ends) {
+    const auto names_an_end = [&](std::string_view part) {
+        return part.empty() || std::ranges::any_of(ends, [pattern = std::string(part)](const FabricEnd& end) {
+                   return matches_glob(pattern, end_name(end)) || matches_glob(pattern, port_key(end));
+               });
+    };
+    return !match.empty() && names_an_end(before(match, between_cable_ends)) &&
+           names_an_end(after(match, between_cable_ends));
+}
+
 }  // namespace
+
+void forget_cables(std::string& memory, std::string_view match, bool cable_too) {
+    auto known = from_json<FabricMemory>(memory);
+    if (!known) return;
+    const auto forget_if_named = [&](const std::vector<FabricEnd>& ends) {
+        if (!names_cable(match, ends)) return false;
+        for (const FabricEnd& end : ends) {
+            if (const auto port = known->ports.find(port_key(end)); port != known->ports.end())
+                port->second.rises.clear();
+        }
+        return true;
+    };
+    for (std::size_t at = 0; at + 3 < known->wiring.ends.size(); at += 4)
+        forget_if_named({known->wiring.end_at(at), known->wiring.end_at(at + 2)});
+    std::erase_if(known->gone, [&](const GoneCable& cable) { return forget_if_named(cable.ends) && cable_too; });
+    memory = to_json(*known);
+}
 
 void compare_with_earlier_scans(Fabric& scan, std::string& memory, double now_s) {
     FabricMemory known = from_json<FabricMemory>(memory).value_or(FabricMemory{});

@@ -35,7 +35,8 @@ tl::expected<Fabric, Gap> run_fabric_tools(double deadline_s) {
 class FabricReader : public Reader {
 public:
     std::optional<Gap> read(Readings& found, const ReadContext& context) override {
-        found.fabric = scan_fabric({context.settings.cabling_plan, context.uptime_s}, context.notes["earlier scans"]);
+        found.fabric =
+            scan_fabric({context.settings.cabling_plan, context.uptime_s}, context.notes[fabric_memory_note]);
         return found.fabric.gap;
     }
 };
