@@ -145,6 +145,14 @@ void add_pcie_points(const Card& card, std::vector<Point>& points) {
     }
 }
 
+// A card that --port left out has no findings, which must not read as OK.
+bool was_judged(const Card& card, const Report& report) {
+    const auto& ports = report.snapshot.readings.ports;
+    const auto is_its_port = [&](const PortVerdict& port) { return ports[port.index].card == card.address; };
+    return report.verdict.ports.size() == ports.size() || std::ranges::any_of(report.verdict.ports, is_its_port) ||
+           std::ranges::count(report.verdict.findings, card.address, &Finding::subject) > 0;
+}
+
 Point card_point(const Card& card, const Verdict& verdict) {
     Point point("card", {card.address, std::string(name_of(card.kind))});
     const auto worst = std::ranges::find(verdict.findings, card.address, &Finding::subject);
@@ -212,7 +220,7 @@ std::vector<Point> flatten_briefly(const Report& report) { return host_and_port_
 std::vector<Point> flatten(const Report& report) {
     std::vector<Point> points = host_and_port_points(report, true);
     for (const Card& card : report.snapshot.readings.cards) {
-        if (!card.skipped.empty() || card.gone_s) continue;
+        if (!card.skipped.empty() || card.gone_s || !was_judged(card, report)) continue;
         points.push_back(card_point(card, report.verdict));
         add_pcie_points(card, points);
     }
