@@ -4,34 +4,6 @@
 #include <numeric>
 
 namespace linkhealth {
-namespace {
-
-double symbol_error_probability(double raw_ber) { return -std::expm1(10 * std::log1p(-raw_ber)); }
-
-// Sums weight(k) * P(k errors) over the uncorrectable k. Summed directly, since 1 - CDF underflows.
-template <class Weight>
-double uncorrectable_sum(const ReedSolomon& code, double raw_ber, Weight weight) {
-    const double p = symbol_error_probability(raw_ber);
-    double term = std::exp(code.symbols * std::log1p(-p));
-    double sum = 0;
-    for (int k = 1; k <= code.symbols; ++k) {
-        term *= (code.symbols - k + 1.0) / k * p / (1 - p);
-        if (k > code.correctable) sum += weight(k) * term;
-    }
-    return sum;
-}
-
-}  // namespace
-
-double ReedSolomon::codeword_error_ratio(double raw_ber) const {
-    return uncorrectable_sum(*this, raw_ber, [](int) { return 1.0; });
-}
-
-double ReedSolomon::post_fec_ber(double raw_ber) const {
-    if (raw_ber <= 0) return 0;
-    const double bad_symbols = uncorrectable_sum(*this, raw_ber, [&](int k) { return 1.0 * k / symbols; });
-    return raw_ber / symbol_error_probability(raw_ber) * bad_symbols;
-}
 
 std::optional<ReedSolomon> reed_solomon_of(Fec fec) {
     switch (fec) {

@@ -18,9 +18,6 @@ struct ReedSolomon {
     int correctable;
 
     double codeword_bits() const { return 10.0 * symbols; }
-    // Both assume independent errors, and so are best cases: real links have bursts.
-    double codeword_error_ratio(double raw_ber) const;
-    double post_fec_ber(double raw_ber) const;
 };
 
 std::optional<ReedSolomon> reed_solomon_of(Fec fec);

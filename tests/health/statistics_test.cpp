@@ -1,5 +1,9 @@
 #include "health/statistics.hpp"
 
+#include <array>
+#include <cmath>
+
+#include "config/config.hpp"
 #include "support/catch.hpp"
 
 namespace linkhealth {
@@ -7,6 +11,25 @@ namespace {
 
 // The reference values have three digits.
 Approx to_three_digits(double value) { return Approx(value).epsilon(0.005); }
+
+// What a code leaves of independent errors: a best case, since real links have bursts.
+struct Residue {
+    double codeword_error_ratio = 0, ber = 0;
+};
+
+Residue residue_of(const ReedSolomon& code, double raw_ber) {
+    const double p = -std::expm1(10 * std::log1p(-raw_ber));
+    double term = std::exp(code.symbols * std::log1p(-p));
+    Residue left;
+    // Summed directly, since 1 - CDF underflows.
+    for (int k = 1; k <= code.symbols; ++k) {
+        term *= (code.symbols - k + 1.0) / k * p / (1 - p);
+        if (k <= code.correctable) continue;
+        left.codeword_error_ratio += term;
+        left.ber += raw_ber / p * k / code.symbols * term;
+    }
+    return left;
+}
 
 }  // namespace
 
@@ -24,10 +47,22 @@ TEST_CASE("Reed-Solomon codes give the reference error ratios") {
           Reference{{271, 7}, {6.49e-26, 6.35e-18, 2.26e-12, 5.13e-10, 4.06e-7}, {9.48e-5, 7.06e-5, 3.93e-5}},
           Reference{{272, 7}, {6.68e-26, 6.54e-18, 2.32e-12, 5.28e-10, 4.17e-7}, {9.44e-5, 7.03e-5, 3.92e-5}}}) {
         for (std::size_t i = 0; i < raw_bers.size(); ++i)
-            CHECK(row.code.codeword_error_ratio(raw_bers[i]) == to_three_digits(row.codeword_errors[i]));
+            CHECK(residue_of(row.code, raw_bers[i]).codeword_error_ratio == to_three_digits(row.codeword_errors[i]));
         for (std::size_t i = 0; i < residuals.size(); ++i) {
-            CHECK(row.code.post_fec_ber(row.raw_for_residual[i] * 0.997) < residuals[i]);
-            CHECK(row.code.post_fec_ber(row.raw_for_residual[i] * 1.003) > residuals[i]);
+            CHECK(residue_of(row.code, row.raw_for_residual[i] * 0.997).ber < residuals[i]);
+            CHECK(residue_of(row.code, row.raw_for_residual[i] * 1.003).ber > residuals[i]);
+        }
+    }
+}
+
+TEST_CASE("by default raw BER is critical before independent errors would get past FEC") {
+    const Policy policy = parse_config("", "defaults")->policy;
+    for (const Fec fec : {Fec::rs528, Fec::rs544, Fec::low_latency}) {
+        for (const double lane_gbps : {25, 50, 100}) {
+            const Link link{.protocol = Protocol::ethernet, .speed_gbps = 4 * lane_gbps, .lanes = 4, .fec = fec};
+            const double raw_ber = policy.limit("raw_ber", {.link = &link}).critical.value.value();
+            CHECK(residue_of(reed_solomon_of(fec).value(), raw_ber).ber <
+                  policy.limit("effective_ber", {.link = &link}).warning.value.value());
         }
     }
 }

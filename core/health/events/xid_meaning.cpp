@@ -135,8 +135,4 @@ bool PlannedResets::expects(const Event& event) const {
     return near_boot(reset) || near_fabric_manager_restart(reset);
 }
 
-bool is_expected_peer_reset(const Event& event, const Snapshot& snapshot, const Policy& policy) {
-    return PlannedResets(snapshot, policy).expects(event);
-}
-
 }  // namespace linkhealth

@@ -42,7 +42,4 @@ private:
     std::vector<TimedEvent> transitions_;
 };
 
-// For a single event; keep a PlannedResets for many.
-bool is_expected_peer_reset(const Event& event, const Snapshot& snapshot, const Policy& policy);
-
 }  // namespace linkhealth

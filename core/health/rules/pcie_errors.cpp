@@ -2,6 +2,7 @@
 #include "health/period.hpp"
 #include "health/rules/nic_rules.hpp"
 #include "model/counter_names.hpp"
+#include "model/nvlink.hpp"
 
 namespace linkhealth {
 
@@ -33,6 +34,7 @@ void judge_pcie_errors(const CardCase& card, Findings& findings) {
     if (own == nullptr) return;
     judge(*own, counter::pcie_crc_errors, "pcie_correctable_per_hour", "PCIe CRC errors");
     judge(*own, counter::pcie_recoveries, "pcie_correctable_per_hour", "PCIe link recoveries");
+    judge(*own, counter::pcie_replays, "pcie_correctable_per_hour", "PCIe replays");
 }
 
 }  // namespace linkhealth

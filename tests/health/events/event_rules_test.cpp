@@ -199,7 +199,7 @@ TEST_CASE("a peer reset near a boot or a Fabric Manager restart is expected") {
          {"[  200.000000] " + reset, fmt::format("{}Mar 03 10:21:00 n kernel: {}", restart, reset),
           "Mar 03 10:20:30 n kernel: Linux version 6.8.0 (a@b)\nMar 03 10:29:00 n kernel: " + reset}) {
         const Snapshot snapshot = saved_log_snapshot(log);
-        CHECK(is_expected_peer_reset(snapshot.readings.events.back(), snapshot, default_event_policy()));
+        CHECK(PlannedResets(snapshot, default_event_policy()).expects(snapshot.readings.events.back()));
         CHECK(event_verdict(snapshot).empty());
     }
     CHECK(saved_log_verdict(restart + "Mar 03 12:00:00 n kernel: " + reset).size() == 1);

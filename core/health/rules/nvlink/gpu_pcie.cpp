@@ -1,7 +1,5 @@
-#include "health/period.hpp"
 #include "health/rules/nic_rules.hpp"
 #include "health/rules/nvlink/nvlink_rules.hpp"
-#include "model/nvlink.hpp"
 
 namespace linkhealth {
 namespace {
@@ -32,26 +30,12 @@ void judge_gpu_hop(const CardCase& card, const PcieHop& hop, Findings& findings)
         judge("pcie.speed", "Gen", hop.trained.generation, hop.best().generation, expect.pcie_generation);
 }
 
-void judge_pcie_replays(const CardCase& card, Findings& findings) {
-    if (!card.card.pcie_errors) return;
-    const auto growth =
-        recent_hourly_growth(*card.card.pcie_errors, counter::pcie_replays, card.quiet_time_s(card.subject()));
-    const auto breach = growth ? card.limit("pcie_correctable_per_hour").reached_by(*growth) : std::nullopt;
-    if (!breach) return;
-    Finding finding =
-        card.finding("pcie.errors", *breach,
-                     fmt::format("{:.0f} new PCIe replays within an hour, limit {:g}", *growth, breach->limit));
-    finding.cause = Cause::slot;
-    findings.add(std::move(finding));
-}
-
 }  // namespace
 
 void judge_gpu_pcie(const CardCase& card, Findings& findings) {
     if (!card.card.gpu || !card.card.pcie) return;
     for (const PcieHop& hop : card.card.pcie->hops) judge_gpu_hop(card, hop, findings);
     judge_pcie_errors(card, findings);
-    judge_pcie_replays(card, findings);
 }
 
 }  // namespace linkhealth
