@@ -17,11 +17,19 @@ void count_if_usable(std::vector<Coverage>& all, Family family, const std::strin
     count_coverage(all, family, subject, usable ? nullptr : &unusable);
 }
 
-bool has_error_ratio(const Counters& errors) {
+// Errors make a ratio only with a speed and a time, unless the device gives the ratio too.
+bool has_ratio_of(const PortCase& judged, std::string_view name) {
+    const Counters& errors = *judged.port.errors;
+    const bool bits_known = judged.link.line_rate() && (judged.snapshot.taken || errors.since_clear_s);
+    const auto total = errors.total(name);
+    return errors.device_ratio(name) || (total && (bits_known || *total == 0));
+}
+
+bool has_error_ratio(const PortCase& judged) {
     return std::ranges::any_of(std::array{counter::raw_errors, counter::effective_errors, counter::symbol_errors,
                                           counter::uncorrectable_codewords},
-                               [&](auto name) { return errors.total(name) || errors.device_ratio(name); }) ||
-           errors.total(counter::fec_bin(0));
+                               [&](auto name) { return has_ratio_of(judged, name); }) ||
+           judged.port.errors->total(counter::fec_bin(0));
 }
 
 bool light_is_unreadable(const Module& module) {
@@ -53,7 +61,14 @@ void count_ber(std::vector<Coverage>& all, const PortCase& judged) {
         if (!port.errors.gap && port.eye) return count_coverage(all, Family::ber, port.label, nullptr);
         return count_group(all, Family::ber, port.label, port.errors);
     }
-    count_if_usable(all, Family::ber, port.label, has_error_ratio(*port.errors), "error counters");
+    const auto lacks_ratio = [&](auto name) { return port.errors->total(name) && !has_ratio_of(judged, name); };
+    if (std::ranges::any_of(std::array{counter::effective_errors, counter::symbol_errors}, lacks_ratio)) {
+        const Gap no_ratio{Missing::unsupported,
+                           "errors are counted, but not the speed or time that makes them a ratio",
+                           port.saved ? "save mlxlink's whole output" : ""};
+        return count_coverage(all, Family::ber, port.label, &no_ratio);
+    }
+    count_if_usable(all, Family::ber, port.label, has_error_ratio(judged), "error counters");
     const bool has_raw_errors = port.errors->total(counter::raw_errors).value_or(0) > 0 ||
                                 port.errors->device_ratio(counter::raw_errors).value_or(0) > 0;
     const Gap no_limit{Missing::unsupported, "raw BER has no limit while the FEC is unknown",
@@ -62,16 +77,23 @@ void count_ber(std::vector<Coverage>& all, const PortCase& judged) {
         count_coverage(all, Family::ber, port.label, &no_limit);
 }
 
+void count_optics(std::vector<Coverage>& all, const Port& port) {
+    if (!port.module) return count_group(all, Family::optics, port.label, port.module);
+    const Module& module = *port.module;
+    if (light_is_unreadable(module)) return count_if_usable(all, Family::optics, port.label, false, "Rx power");
+    // Many cables have no monitors by design. A transceiver whose light is unknown has not been checked.
+    const bool light_unknown = module.medium == Medium::optical && !module.rx_power_dbm.measured();
+    if (!light_unknown || module.temperature_c.measured()) count_coverage(all, Family::optics, port.label, nullptr);
+    const Gap no_light{Missing::unsupported, "the module gives no Rx power", "see whether mlxlink -m shows it"};
+    if (light_unknown) count_coverage(all, Family::optics, port.label, &no_light);
+}
+
 void count_nic_port(std::vector<Coverage>& all, const PortCase& judged) {
     const Port& port = judged.port;
     count_link(all, judged);
     if (!judged.may_have_signal() || judged.unused()) return;
     count_ber(all, judged);
-    if (port.module) {
-        count_if_usable(all, Family::optics, port.label, !light_is_unreadable(*port.module), "Rx power");
-    } else {
-        count_group(all, Family::optics, port.label, port.module);
-    }
+    count_optics(all, port);
     if (port.protocol == Protocol::ethernet) count_group(all, Family::pause, port.label, port.flow);
 }
 
@@ -145,11 +167,15 @@ std::vector<Coverage> coverage_of(const Snapshot& snapshot, std::span<const Port
     }
     for (const CardCase& card : cards) count_card(all, card.card);
     count_group(all, Family::fabric, "fabric", snapshot.readings.fabric);
+    const bool has_nvlinks = std::ranges::any_of(
+        ports, [](const PortCase& port) { return port.port.kind == DeviceKind::gpu && !port.unused(); });
     // A reader of the whole host that used to work has no group of its own to show the loss in.
     for (const ReaderRun& run : snapshot.readers) {
         const bool told_apart = run.reader == "scheduler" || run.reader.starts_with("site:");
         if (!run.card.empty() || !run.gap) continue;
-        if (run.reader == name_of(DeviceKind::nvswitch)) {
+        // NVML does not tell of Xids.
+        const bool hides_xids = has_nvlinks && run.reader == "kmsg" && run.gap->reason == Missing::denied;
+        if (run.reader == name_of(DeviceKind::nvswitch) || (hides_xids && !run.gap->worked_before)) {
             count_coverage(all, Family::nvlink, run.reader, &*run.gap);
         } else if (run.gap->worked_before && !told_apart) {
             count_coverage(all, Family::monitor, run.reader, &*run.gap);

@@ -39,9 +39,25 @@ void judge_coverage(const Snapshot& snapshot, const Scope& scope, std::vector<Co
     }
 }
 
+bool judged_something(const Snapshot& snapshot, const Scope& scope, const std::vector<Coverage>& coverage) {
+    const auto logs_tell_of = [](Family family) {
+        return family != Family::ber && family != Family::pause && family != Family::fabric;
+    };
+    if (!snapshot.taken && !snapshot.readings.logs.empty() && scope.ports.empty() &&
+        (scope.only.empty() || std::ranges::any_of(scope.only, logs_tell_of)))
+        return true;
+    // The fabric is checked whichever ports were asked for, so it does not show that they exist.
+    const bool fabric_counts = scope.ports.empty() || std::ranges::count(scope.only, Family::fabric) > 0;
+    return std::ranges::any_of(coverage, [&](const Coverage& family) {
+        return family.checked > 0 && (fabric_counts || family.family != Family::fabric);
+    });
+}
+
 Gap nothing_to_judge(const Snapshot& snapshot, const Scope& scope, const std::vector<Coverage>& coverage) {
-    if (!coverage.empty())
-        return {Missing::failed, "nothing could be checked: " + coverage.front().reason, coverage.front().remedy};
+    for (const Coverage& family : coverage) {
+        if (!family.unchecked.empty())
+            return {Missing::failed, "nothing could be checked: " + family.reason, family.remedy};
+    }
     if (!scope.ports.empty()) {
         return {Missing::failed, fmt::format("nothing to judge for port {}", fmt::join(scope.ports, ", ")),
                 "see the names in linkhealth show"};
@@ -76,10 +92,7 @@ void judge_monitor(const Snapshot& snapshot, const Scope& scope, std::span<const
     }
     judge_coverage(snapshot, scope, coverage, findings);
 
-    const bool saved_log = !snapshot.taken && !snapshot.readings.logs.empty() && scope.ports.empty();
-    const bool judged_something =
-        saved_log || std::ranges::any_of(coverage, [](const Coverage& family) { return family.checked > 0; });
-    if (!judged_something && findings.all.empty())
+    if (!judged_something(snapshot, scope, coverage) && findings.all.empty())
         findings.add(monitor_finding(monitor_subject(snapshot), nothing_to_judge(snapshot, scope, coverage)));
 }
 

@@ -207,3 +207,13 @@ def test_a_fatal_aer_error_counts_just_after_boot(host, card, monitor):
     monitor.show()
     card.aer(fatal=1)
     assert monitor.after(MINUTE).outcome == ("CRITICAL", "pcie.errors")
+
+
+@pytest.mark.parametrize("drops, outcome", [(0, ("WARNING", "counters.errors")), (1, ("OK",))])
+def test_discards_during_a_drop_are_no_fault_of_their_own(host, monitor, drops, outcome):
+    card = host.add_card()
+    monitor.show()
+    card.counters(link_downed=drops, port_xmit_discards=5000)
+    assert monitor.after(60).outcome == outcome
+    card.down()
+    assert monitor.after(60).outcome == ("CRITICAL", "link.down")

@@ -96,8 +96,8 @@ def test_a_flat_rate_of_symbol_errors_is_no_trend_and_a_rising_one_is(host, moni
         gpu.count(1, symbol_errors=rising)
         host.advance(15 * 60)
         monitor.sample()
-    assert [(found["code"], found["subject"]) for found in monitor.show("--only", "nvlink")["findings"]] == [
-        ("trend.symbol_errors", "gpu0:1")]
+    [found] = monitor.show("--only", "nvlink")["findings"]
+    assert (found["code"], found["subject"]) == ("trend.symbol_errors", "gpu0:1") and "cable" not in found["action"]
 
 
 def test_a_burst_of_bit_errors_is_held_for_the_quiet_time(monitor, gpus):

@@ -22,12 +22,20 @@ constexpr auto counter_rules = std::to_array<CounterRule>({
      "look for congestion or a down link further along"},
 });
 
+// A port discards what it was to send while its link is down, which is no second fault.
+bool was_down_within_the_hour(const PortCase& port) {
+    return port.link.is_down() ||
+           std::ranges::any_of(
+               std::array{&port.port.counters, &port.port.errors, &port.port.flow},
+               [](const auto* group) { return *group && recent_hourly_growth(**group, counter::link_downs, hour_s); });
+}
+
 void judge_growth(const PortCase& port, const Counters& counters, Findings& findings) {
     const double quiet_s = port.quiet_time_s(port.subject());
     const auto judge = [&](const CounterRule& rule) {
         const auto growth = recent_hourly_growth(counters, rule.counter, quiet_s);
         const auto breach = growth ? port.limit(rule.limit_key).reached_by(*growth) : std::nullopt;
-        if (!breach) return;
+        if (!breach || (rule.counter == counter::transmit_discards && was_down_within_the_hour(port))) return;
         Finding finding =
             port.finding("counters.errors", *breach,
                          fmt::format("{:.0f} new {} within an hour, limit {:g}", *growth, rule.name, breach->limit));

@@ -39,15 +39,45 @@ void judge_vanished_ports(const HostCase& host, Findings& findings) {
     }
 }
 
+// The trouble of a reader that would have listed a port of this name.
+const Gap* why_unlisted(const Snapshot& snapshot, const std::string& pattern) {
+    const Readings& readings = snapshot.readings;
+    const auto applies = [](const std::optional<Gap>& gap) { return gap && gap->reason != Missing::not_applicable; };
+    for (const Card& card : readings.cards) {
+        const bool may_be_its_link = pattern.starts_with("gpu") || matches_glob(pattern, card.address);
+        if (card.kind == DeviceKind::gpu && may_be_its_link && applies(card.gpu.gap)) return &*card.gpu.gap;
+    }
+    for (const ReaderRun& run : snapshot.readers) {
+        if (!applies(run.gap)) continue;
+        const bool hung_before_listing = !run.card.empty() && run.gap->reason == Missing::timed_out &&
+                                         std::ranges::count(readings.ports, run.card, &Port::card) == 0;
+        const bool lists_switches = run.reader == name_of(DeviceKind::nvswitch) && pattern.starts_with("0x");
+        if (hung_before_listing || lists_switches || run.reader.starts_with("site:")) return &*run.gap;
+    }
+    return nullptr;
+}
+
 void judge_expected_ports(const HostCase& host, Findings& findings) {
+    const Readings& readings = host.snapshot.readings;
+    const bool has_lost_gpu =
+        std::ranges::any_of(readings.cards, [](const Card& card) { return card.gpu && card.gpu->lost; });
     for (const PortBlock& block : host.policy.ports) {
         const auto matches = [&](const Port& port) { return port_matches(block.match, port); };
-        if (block.expect.state != ExpectedState::up || std::ranges::any_of(host.snapshot.readings.ports, matches))
-            continue;
-        findings.add({.code = "link.missing",
-                      .state = State::critical,
-                      .subject = block.match,
-                      .summary = "expected up, but this host has no such port"});
+        if (block.expect.state != ExpectedState::up || std::ranges::any_of(readings.ports, matches)) continue;
+        // A lost GPU's links are part of that one fault.
+        if (has_lost_gpu && block.match.starts_with("gpu")) continue;
+        if (const Gap* gap = why_unlisted(host.snapshot, block.match)) {
+            findings.add({.code = "monitor.blind",
+                          .state = State::unknown,
+                          .subject = host.snapshot.host,
+                          .summary = "ports that are expected up cannot be listed: " + gap->detail,
+                          .action = gap->remedy});
+        } else {
+            findings.add({.code = "link.missing",
+                          .state = State::critical,
+                          .subject = block.match,
+                          .summary = "expected up, but this host has no such port"});
+        }
     }
 }
 

@@ -45,11 +45,18 @@ void judge_bandwidth_loss(const PortCase& port, const Counters& counters, Findin
     }
 }
 
+// A finding of a rule that NICs share, whose own action speaks of cables.
+void adopt(Finding* finding, std::string_view action) {
+    if (finding == nullptr) return;
+    finding->family = Family::nvlink;
+    finding->action = action;
+}
+
 void judge_whole_link(const PortCase& port, Findings& findings) {
     add_if_found(flapping_finding(port, "nvlink.flapping"), findings);
     judge_nvlink_counters(port, findings);
     judge_link_mode(port, findings);
-    if (Finding* slow = findings.find("link.speed", port.port.label)) slow->family = Family::nvlink;
+    adopt(findings.find("link.speed", port.port.label), "reset the GPU, so that the link trains anew");
     if (!port.port.errors || !port.may_have_signal()) return;
     const Counters& errors = *port.port.errors;
     judge_nvlink_ber(port, errors, findings);
@@ -59,9 +66,8 @@ void judge_whole_link(const PortCase& port, Findings& findings) {
     }
     judge_bandwidth_loss(port, errors, findings);
     judge_trends(port, findings);
-    for (const auto* code : {"trend.ber", "trend.symbol_errors"}) {
-        if (Finding* trend = findings.find(code, port.port.label)) trend->family = Family::nvlink;
-    }
+    for (const auto* code : {"trend.ber", "trend.symbol_errors"})
+        adopt(findings.find(code, port.port.label), "inspect the link's connector at the next maintenance");
 }
 
 }  // namespace
