@@ -12,7 +12,7 @@ constexpr std::string_view missing_cable_action = "check that both nodes are pow
 void judge_cable_mode(const FabricCable& cable, Reading<double> speed_gbps, Reading<int> lanes,
                       std::string_view expected, RankedFindings& found) {
     const Link& link = cable.link;
-    const bool narrow = link.lanes && *link.lanes < lanes.value_or(0);
+    const bool narrow = link.lanes && lanes && *link.lanes < *lanes;
     if (narrow) {
         Finding finding = cable_finding(cable.ends, "link.width", State::warning,
                                         fmt::format("runs at {}X, but {} {}X", *link.lanes, expected, *lanes));
@@ -20,7 +20,8 @@ void judge_cable_mode(const FabricCable& cable, Reading<double> speed_gbps, Read
         found.push_back({std::move(finding), Urgency::wiring});
     }
     // Lost lanes lose speed too, which is no second fault.
-    if (!link.lane_gbps() || (narrow ? *link.lane_gbps() * *lanes : *link.speed_gbps) >= speed_gbps.value_or(0)) return;
+    if (!speed_gbps || !link.lane_gbps()) return;
+    if ((narrow ? *link.lane_gbps() * *lanes : *link.speed_gbps) >= *speed_gbps) return;
     found.push_back(
         {cable_finding(cable.ends, "link.speed", State::warning,
                        fmt::format("runs at {:g} Gb/s, but {} {:g}", *link.speed_gbps, expected, *speed_gbps)),

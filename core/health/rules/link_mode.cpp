@@ -24,7 +24,7 @@ Reading<double> best_common_speed(const Link& link) {
 void judge_speed(const PortCase& port, Findings& findings) {
     if (!port.link.speed_gbps) return;
     const auto compare = [&](Reading<double> wanted, std::string_view basis) {
-        if (wanted.value_or(0) <= *port.link.speed_gbps) return;
+        if (!wanted || *wanted <= *port.link.speed_gbps) return;
         findings.add(
             port.finding("link.speed", State::warning,
                          fmt::format("runs at {:g} Gb/s, but {} {:g}", *port.link.speed_gbps, basis, *wanted)));
