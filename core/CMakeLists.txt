@@ -28,3 +28,7 @@ add_custom_command(OUTPUT default_policy.cpp
 target_sources(config PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/default_policy.cpp)
 
 include(fleet/page.cmake)
+if(LINKHEALTH_SANITIZER STREQUAL "address")
+  # RapidJSON 1.1 tests for room by adding to the null pointer of an empty stack.
+  set_property(SOURCE base/json_writer.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
