@@ -94,7 +94,7 @@ class Desk:
             self.command(name, f'{line} "$@"\n[ $? -le 2 ]')
 
     def add_stand_ins(self):
-        verbs = "|".join(re.findall(r"^    ([\w-]+)\)$", (TOP / "dev").read_text(), re.M))
+        verbs = "|".join(re.findall(r"^    ([\w| -]+)\)$", (TOP / "dev").read_text(), re.M))
         script(self.home / "dev", f'case $1 in {verbs}) echo "not run: ./dev, which builds" >&2 ;; *) exit 1 ;; esac')
         self.command("sudo", '[ "$1" != -u ] || shift 2\nexec "$@"')
         self.command("ssh", '[ "$1" != -n ] || shift\nshift\nexec "$@"')
