@@ -62,7 +62,7 @@ function linksSection({links}) {
 
 /** @param {Fleet} fleet */
 function hostsSection({hosts}) {
-    const hint = "A host whose snapshot is stale, unreadable or absent is not judged, and its links are in no other table.";
+    const hint = "A stale, unreadable or absent snapshot is not judged, and its links are in no other table.";
     return tableSection({id: "hosts", title: "Hosts", hint}, [...hosts].sort((one, other) => other.state - one.state), [
         stateColumn("State", (host) => host.state),
         textColumn("Host", (host) => host.name),
