@@ -157,6 +157,14 @@ std::optional<Period> error_period(const PortCase& port) {
     return current_period(*port.port.errors, port.snapshot);
 }
 
+// The rules take the counts since BEFORE for all since a clear.
+std::string worded_for(const Repair& repair, std::string detail) {
+    constexpr std::string_view totals = "since last clear";
+    const auto wording = detail.find(totals);
+    if (repair.by_difference && wording != std::string::npos) detail.replace(wording, totals.size(), "since BEFORE");
+    return detail;
+}
+
 }  // namespace
 
 std::vector<Repair> compare_reports(const Report& before, const Report& after, const Policy& policy) {
@@ -209,12 +217,7 @@ std::vector<Repair> compare_reports(const Report& before, const Report& after, c
         if (proof.outcome != Outcome::fail)
             proof = unread_in_after(old_findings, old_port.port, new_port).value_or(proof);
         repair.outcome = proof.outcome;
-        // The rules took the counts since BEFORE for all since a clear.
-        constexpr std::string_view totals = "since last clear";
-        const auto wording = proof.detail.find(totals);
-        if (repair.by_difference && wording != std::string::npos)
-            proof.detail.replace(wording, totals.size(), "since BEFORE");
-        repair.detail = std::move(proof.detail);
+        repair.detail = worded_for(repair, std::move(proof.detail));
         repair.more_s = proof.more_s;
         if (repair.outcome == Outcome::pass) repair.lingering = open_codes(new_port.port, after.verdict);
     }
