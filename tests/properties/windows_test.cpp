@@ -28,7 +28,7 @@ public:
     }
 
     void clear() {
-        total_ = pick_between(0, 1) * pick_between(0, 100'000);
+        total_ = pick_between(0, 1) == 1 ? pick_between(0, 100'000) : 0;
         since_clear_s_ = 1 / ++clears_;  // a time that stands still means stuck firmware, not a clear
         baseline_.reset();
     }
