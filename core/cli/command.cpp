@@ -1,3 +1,4 @@
+#include <cstdio>
 #include "base/text.hpp"
 #include "cli/verbs.hpp"
 #include "report/build_facts.hpp"
@@ -29,8 +30,9 @@ std::size_t position_of_verb(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
+// fmt::print would throw where nobody reads any more, and main calls this for what was thrown.
 int complain(const Error& error) {
-    fmt::print(stderr, "linkhealth: {}\n", printable(error.message));
+    std::fputs(fmt::format("linkhealth: {}\n", printable(error.message)).c_str(), stderr);
     return exit_code(State::unknown);
 }
 

@@ -1,3 +1,4 @@
+#include <cstdio>
 #include "base/text.hpp"
 #include "cli/verbs.hpp"
 #include "history/snapshot_file.hpp"
@@ -21,7 +22,9 @@ int run_sample(Invocation& invocation) {
     const auto places = sources.places();
     if (!places) return complain(places.error());
 
-    const auto log = [](std::string_view line) { fmt::print(stderr, "linkhealth: {}\n", printable(line)); };
+    const auto log = [](std::string_view line) {
+        std::fputs(fmt::format("linkhealth: {}\n", printable(line)).c_str(), stderr);
+    };
     if (!once) {
         const auto ended = sample_resident(*places, [&] { return sources.load_config(); }, log);
         return ended ? 0 : complain(ended.error());

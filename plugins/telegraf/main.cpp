@@ -1,4 +1,5 @@
 #include <unistd.h>
+#include <cstdio>
 
 #include <csignal>
 #include <future>
@@ -16,7 +17,7 @@ namespace {
 
 // Telegraf sets the level by the prefix, and stops reading at a line over 64 KiB.
 void log(char level, std::string_view message) {
-    fmt::print(stderr, "{}! {}\n", level, shortened(printable(message), 1000));
+    std::fputs(fmt::format("{}! {}\n", level, shortened(printable(message), 1000)).c_str(), stderr);
 }
 
 struct InputRequest {
