@@ -11,6 +11,9 @@
 namespace linkhealth {
 namespace {
 
+// The workers of a sampler that was killed hold their locks a moment longer, and are not stuck.
+constexpr double time_to_end_s = 1;
+
 // When this changes, what the slow readers last said no longer describes the card.
 std::string link_signature(const Readings& known) {
     std::string signature;
@@ -41,7 +44,7 @@ public:
         every_source_ = job.every_source;
         {
             // Held by a worker of an earlier run for as long as it is stuck, and so never joined by a second.
-            const auto lock = lock_file(lock_path("worker"));
+            const auto lock = lock_file(lock_path("worker"), steady_s() + time_to_end_s);
             if (!lock && lock.error().code == EWOULDBLOCK) {
                 for (const auto& name : job.due)
                     refuse(*std::ranges::find(reader_table(), name, &ReaderEntry::name), "an earlier worker");
@@ -79,7 +82,9 @@ private:
     void run_reader(const ReaderEntry& entry) {
         // A tool inherits this lock, and holds it for as long as it outlives its worker.
         const bool may_run_tool = entry.pace != Pace::cheap || entry.reach == Reach::host;
-        const auto lock = may_run_tool ? lock_file(lock_path(entry.name), 0, LockHeirs::programs) : Descriptor();
+        const auto lock = may_run_tool
+                              ? lock_file(lock_path(entry.name), steady_s() + time_to_end_s, LockHeirs::programs)
+                              : Descriptor();
         if (!lock && lock.error().code == EWOULDBLOCK) return refuse(entry, fmt::format("an earlier {}", entry.name));
         auto& reader = readers_[entry.name];
         if (!reader) reader = entry.make();

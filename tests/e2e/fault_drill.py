@@ -81,7 +81,7 @@ class Drill:
 
     def read_snapshot(self):
         snapshot = json.loads((self.monitor.state / "snapshot.json").read_text())
-        assert len(snapshot["readings"]["ports"]) == PORTS
+        assert len(snapshot["readings"]["ports"]) == PORTS, snapshot["readers"]
         time.sleep(0.005)
 
     def run_check(self):
