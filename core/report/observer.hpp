@@ -7,7 +7,6 @@
 namespace linkhealth {
 
 inline constexpr int report_schema = 1;
-inline constexpr double stale_after_s = 180;
 
 struct Report {
     Snapshot snapshot;
