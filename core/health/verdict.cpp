@@ -78,6 +78,17 @@ Findings narrowed(Findings all, const Snapshot& snapshot, const Scope& scope, st
     return kept;
 }
 
+// Only a note, since one command line may serve hosts with different cards.
+void note_unmatched_patterns(const Snapshot& snapshot, const Scope& scope, Findings& findings) {
+    for (const std::string& pattern : scope.ports) {
+        const auto names_port = [&](const Port& port) { return port_matches(pattern, port); };
+        const auto names_card = [&](const Card& card) { return matches_glob(pattern, card.address); };
+        if (std::ranges::none_of(snapshot.readings.ports, names_port) &&
+            std::ranges::none_of(snapshot.readings.cards, names_card))
+            findings.note(printable(pattern), "--port matches nothing on this host");
+    }
+}
+
 void complete(Finding& finding, const Snapshot& snapshot) {
     if (finding.action.empty()) finding.action = cause_entry(finding.cause).action;
     if (finding.action.empty()) finding.action = finding_entry(finding.code).action;
@@ -149,6 +160,8 @@ Verdict evaluate(const Snapshot& snapshot, const Policy& policy, const Scope& sc
     verdict.coverage = coverage_of(snapshot, ports, cards);
     std::erase_if(verdict.coverage, [&](const Coverage& family) { return !in_families(scope, family.family); });
     judge_monitor(snapshot, scope, cards, verdict.coverage, findings);
+
+    note_unmatched_patterns(snapshot, scope, findings);
 
     verdict.findings = std::move(findings.all);
     verdict.notes = std::move(findings.notes);

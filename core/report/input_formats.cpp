@@ -59,11 +59,16 @@ std::optional<Snapshot> saved_eeprom(const SavedFile& file) {
     return snapshot;
 }
 
+Result<JsonValue> parse_json_within(std::string_view text) {
+    const auto start = text.find('{');
+    if (start == std::string_view::npos) return fail("not a linkhealth snapshot");
+    return parse_json(text.substr(start, text.rfind('}') + 1 - start));
+}
+
 std::optional<Snapshot> saved_snapshot(const SavedFile& file) {
-    const auto start = file.text.find('{');
-    if (start == std::string_view::npos || !contains(file.text, "\"format\"") || !contains(file.text, "\"readings\""))
+    if (!contains(file.text, "{") || !contains(file.text, "\"format\"") || !contains(file.text, "\"readings\""))
         return std::nullopt;
-    const auto json = parse_json(file.text.substr(start, file.text.rfind('}') + 1 - start));
+    const auto json = parse_json_within(file.text);
     // A report or a capture has its snapshot inside.
     auto snapshot = json ? decode_snapshot(json->member("snapshot").value_or(*json)) : fail(json.error());
     if (!snapshot)

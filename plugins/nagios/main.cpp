@@ -33,7 +33,7 @@ Options check_options(CheckRequest& request) {
         return Result<>();
     };
     return Options{duration_option("timeout", 't', "bounds the whole run (default 8 s)", request.timeout_s),
-                   {"warning", 'w', "METRIC=RANGE", "also warn outside this range, as raw_ber_log10=~:-7; repeatable",
+                   {"warning", 'w', "METRIC=RANGE", "also warn outside this range, as 'raw_ber_log10=~:-7'; repeatable",
                     threshold(State::warning)},
                    {"critical", 'c', "METRIC=RANGE", "the same for CRITICAL", threshold(State::critical)}} +
            scope_options(request.scope) + source_options(request.sources) +

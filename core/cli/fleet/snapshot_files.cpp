@@ -8,6 +8,7 @@
 #include "host/files.hpp"
 #include "host/parallel.hpp"
 #include "host/terminal.hpp"
+#include "report/input_formats.hpp"
 
 namespace linkhealth::fleet {
 namespace {
@@ -17,9 +18,7 @@ Result<JsonValue> parse_as_displayed(const std::string& bytes) {
     if (contains(bytes, std::string_view("\0", 1))) return fail("the file is binary or UTF-16");
     const std::string text = as_displayed(bytes);
     if (trim(text).empty()) return fail("the file is empty");
-    const auto start = text.find('{');
-    if (start == std::string::npos) return fail("not a linkhealth snapshot");
-    return parse_json(std::string_view(text).substr(start, text.rfind('}') + 1 - start));
+    return parse_json_within(text);
 }
 
 Result<Snapshot> read_snapshot_file(const std::string& path) {

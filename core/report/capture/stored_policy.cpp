@@ -1,6 +1,7 @@
 #include "report/capture/stored_policy.hpp"
 
 #include "base/json_codec.hpp"
+#include "report/input_formats.hpp"
 
 namespace linkhealth {
 namespace {
@@ -31,9 +32,8 @@ void write_stored_configuration(JsonWriter& out, std::string_view toml, const Po
 }
 
 Result<std::optional<Policy>> stored_policy_in(std::string_view text) {
-    const auto start = text.find('{');
-    if (!contains(text, "\"configuration\"") || start == std::string_view::npos) return std::nullopt;
-    const auto json = parse_json(text.substr(start, text.rfind('}') + 1 - start));
+    if (!contains(text, "\"configuration\"")) return std::nullopt;
+    const auto json = parse_json_within(text);
     const auto member = json ? json->member("configuration") : std::nullopt;
     if (!member) return std::nullopt;
     const auto stored = from_json<StoredConfiguration>(*member);

@@ -8,7 +8,8 @@ namespace linkhealth::nagios {
 
 Result<Threshold> Threshold::parse(std::string_view text, State state) {
     const std::string name(trim(replace_each(before(text, "="), "'", ' ')));
-    if (name.empty() || !contains(text, "=")) return fail("\"{}\" is not METRIC=RANGE, as in raw_ber_log10=~:-7", text);
+    if (name.empty() || !contains(text, "="))
+        return fail("\"{}\" is not METRIC=RANGE, as in 'raw_ber_log10=~:-7'", text);
     const bool known = std::ranges::any_of(metric_catalogue(), [&](const Measurement& measurement) {
         return std::ranges::any_of(measurement.metrics,
                                    [&](const Metric& metric) { return name.ends_with(metric.name); });
