@@ -107,7 +107,8 @@ Proof prove_no_bandwidth_loss(const AcceptanceCase& host, const PortCase& port) 
         return unread_proof("the count of all blocks", std::nullopt);
     const double limit = port.setting("acceptance_bandwidth_loss");
     if (loss.value_or(0) <= limit) return host.watched(seen_s, fmt::format("a loss of at most {:g}%", 100 * limit));
-    return {Outcome::fail, fmt::format("{:.2g}% lost {}, limit {:g}%", 100 * *loss, period.text(), 100 * limit)};
+    return {Outcome::fail,
+            fmt::format("{:.2g}% lost {}, limit {:g}%", 100 * loss.value_or(0), period.text(), 100 * limit)};
 }
 
 }  // namespace linkhealth
