@@ -84,5 +84,5 @@ def test_a_card_that_was_not_judged_has_no_state(host, monitor):
 
 def test_a_mistyped_port_beside_a_real_one_is_named(host, monitor):
     host.add_card()
-    assert "mxl5_1: --port matches nothing" in monitor.check("--port", "mlx5_0,mxl5_1").stdout
-    assert "matches nothing" not in monitor.check("--port", "mlx5_0").stdout
+    assert "mxl5_1: --port matches nothing" in monitor.check("-v", "--port", "mlx5_0,mxl5_1").stdout
+    assert "matches nothing" not in monitor.check("-v", "--port", "mlx5_0").stdout
