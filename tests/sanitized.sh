@@ -10,11 +10,12 @@ chmod 1777 "$reports"  # some tests run the programs as other users
 # The simulated firmware is preloaded, and so comes before ASan's runtime.
 export ASAN_OPTIONS="log_path=$reports/report:verify_asan_link_order=0:handle_abort=1"
 export UBSAN_OPTIONS="log_path=$reports/report:print_stacktrace=1"
-export TSAN_OPTIONS="log_path=$reports/report"
+echo race:unixsock.so > "$reports/known"  # collectd shuts down without joining that plugin's threads
+export TSAN_OPTIONS="log_path=$reports/report:suppressions=$reports/known"
 
 status=0
 "$@" || status=$?
-for report in "$reports"/*; do
+for report in "$reports"/report.*; do
     [ -e "$report" ] || break
     echo "A sanitizer's report from process ${report##*.}:"
     cat "$report"

@@ -6,10 +6,13 @@ import subprocess
 import pytest
 
 from ib_tools import Wiring
+from simhost import SANITIZER_RUNTIME
 from stacks.collectd import PLUGIN, aimed_at, collectd, configuration
 from stacks.faults import FAULTY_BER, HEALTHY_BER, AgeingLink, hung_tool
 from stacks.influxdb import influxdb
 from stacks.server import script
+
+runs_a_shell = pytest.mark.skipif("tsan" in (SANITIZER_RUNTIME or ""), reason="sh crashes with TSan preloaded")
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +87,7 @@ def test_a_finding_is_notified_when_it_appears_changes_and_clears(monitor, host,
     assert "107" in notified[1][2] and "cleared" in notified[2][2]
 
 
+@runs_a_shell
 def test_a_hung_tool_blocks_neither_reads_nor_shutdown(monitor, host, folder):
     host.add_card()
     monitor.configure(disable=(), mlxlink=hung_tool(folder))
@@ -95,6 +99,7 @@ def test_a_hung_tool_blocks_neither_reads_nor_shutdown(monitor, host, folder):
     assert "took" not in daemon.log()
 
 
+@runs_a_shell
 def test_a_hung_tool_is_reported_and_not_started_twice(monitor, host, folder):
     card = host.add_card()
     monitor.configure(disable=(), mlxlink=hung_tool(folder))

@@ -12,6 +12,8 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LINKHEALTH_BUILD", TOP / "build")).resolve()
 SANITIZER_RUNTIME = os.environ.get("LINKHEALTH_SANITIZER_RUNTIME")
+# For tests that build an environment of their own.
+SANITIZER_OPTIONS = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 REGISTERS = Path(__file__).resolve().parent / "registers"
 GIGATRANSFERS = {1: "2.5", 2: "5.0", 3: "8.0", 4: "16.0", 5: "32.0", 6: "64.0"}
 COUNTERS = """VL15_dropped excessive_buffer_overrun_errors link_downed link_error_recovery local_link_integrity_errors

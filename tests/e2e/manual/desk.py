@@ -17,8 +17,8 @@ import pytest
 from demo import demo_host
 from monitor import BIN, Monitor
 from saved import Output
-from simhost import TOP
-from stacks.collectd import PLUGIN, aimed_at
+from simhost import SANITIZER_OPTIONS, TOP
+from stacks.collectd import PLUGIN, aimed_at, launcher
 from stacks.ibsim import HAS_REAL_INFINIBAND, SimulatedFabric
 from stacks.server import script, system_program
 
@@ -58,7 +58,8 @@ def sampled_demo(folder):
 
 
 def in_environment(environment, *command):
-    changed = [f"{name}={value}" for name, value in environment.items() if name == "PATH" or name not in os.environ]
+    changed = [f"{name}={value}" for name, value in environment.items()
+               if name == "PATH" or name in SANITIZER_OPTIONS or name not in os.environ]
     return shlex.join([system_program("env"), *changed, *map(str, command)])
 
 
@@ -108,7 +109,8 @@ class Desk:
             f'Hostname "simulated-host"\nBaseDir "{self.folder}"\nPluginDir "{PLUGIN.parent}"\n'
             f'Include "{self.root}/etc/collectd/collectd.conf.d"\n'
             f"<Plugin linkhealth>\n{aimed_at(self.monitor)}\n</Plugin>\n")
-        self.command("collectd", f'exec {system_program("collectd")} -C {self.folder}/collectd.conf "$@"')
+        daemon = shlex.join([*launcher(), str(system_program("collectd"))])
+        self.command("collectd", f'exec {daemon} -C {self.folder}/collectd.conf "$@"')
 
     @functools.cached_property
     def fabric(self):

@@ -16,7 +16,7 @@ def aimed_at(monitor):
 def launcher():
     """A plugin built with a sanitizer needs its runtime preloaded. The daemon has leaks of its own."""
     preload = f'LD_PRELOAD="{SANITIZER_RUNTIME} $LD_PRELOAD" LSAN_OPTIONS=detect_leaks=0 exec "$@"'
-    return ["sh", "-c", preload, "sh"] if SANITIZER_RUNTIME else []
+    return ["/bin/sh", "-c", preload, "sh"] if SANITIZER_RUNTIME else []
 
 
 def configuration(folder, options, influx=None, name="simulated-host", interval=0.2):

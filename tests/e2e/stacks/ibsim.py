@@ -6,6 +6,7 @@ import uuid
 from pathlib import Path
 
 from monitor import BIN, Report, running, wait_until
+from simhost import SANITIZER_OPTIONS
 
 # ibsim-run preloads a library that stands in for these. Should that ever fail, opensm must find nothing to manage.
 HAS_REAL_INFINIBAND = any(map(os.path.exists, ["/dev/infiniband", "/sys/class/infiniband_mad"]))
@@ -30,7 +31,7 @@ class SimulatedFabric:
         self.socket = f"lh{uuid.uuid4().hex[:12]}"
         self.place = {"cwd": folder, "env": {
             "PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "IBSIM_SOCKNAME": self.socket, "SIM_HOST": "node1",
-            "OSM_CACHE_DIR": str(folder), "OSM_TMP_DIR": str(folder)}}
+            "OSM_CACHE_DIR": str(folder), "OSM_TMP_DIR": str(folder), **SANITIZER_OPTIONS}}
         (folder / "net").write_text(topology())
         self.console = stack.enter_context(running(["ibsim", "-s", "net"], stdin=subprocess.PIPE, text=True, bufsize=1,
                                                    stdout=subprocess.DEVNULL, **self.place)).stdin
