@@ -10,7 +10,8 @@ chmod 1777 "$reports"  # some tests run the programs as other users
 # The simulated firmware is preloaded, and so comes before ASan's runtime.
 export ASAN_OPTIONS="log_path=$reports/report:verify_asan_link_order=0:handle_abort=1"
 export UBSAN_OPTIONS="log_path=$reports/report:print_stacktrace=1"
-echo race:unixsock.so > "$reports/known"  # collectd shuts down without joining that plugin's threads
+# collectd shuts down without joining the threads of its unixsock plugin.
+printf "race:%s\n" unixsock.so c_avl_get > "$reports/known"
 export TSAN_OPTIONS="log_path=$reports/report:suppressions=$reports/known"
 
 status=0
