@@ -2,6 +2,8 @@
 
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 16
+// toml++ asserts on some mistakes, such as "[=", a moment before it would report them.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 namespace linkhealth {

@@ -207,3 +207,10 @@ def test_a_site_reader_that_says_too_much(host, monitor, folder, answer, words):
     host.add_card()
     monitor.configure(site=[build(folder, "talker", reader(f"*text = {json.dumps(answer)}"))])
     assert words in live(monitor).finding("monitor.blind")["summary"]
+
+
+@pytest.mark.parametrize("text", ["[= 1]", "[[= 1]]", "[.]"])
+def test_a_table_header_without_a_name_is_a_mistake_with_a_line(folder, text):
+    (folder / "odd.toml").write_text(f"\n{text}\n")
+    result = capped("check_linkhealth", "--config", folder / "odd.toml", "--input", "/dev/null")
+    assert result.returncode == 3 and "odd.toml" in result.stdout and "2" in result.stdout.split("odd.toml")[1][:12]
