@@ -34,12 +34,12 @@ Result<> visit_blocks(const Descriptor& file, const std::string& path,
                       const std::function<bool(std::string_view)>& visit) {
     struct stat status{};
     if (fstat(file.number(), &status) != 0) return system_failure(path);
-    const bool is_stream = !S_ISREG(status.st_mode);
-    const double patience_s = is_stream ? patience_for_stream_s(file, status, path) : 0;
+    const bool streams = !S_ISREG(status.st_mode);
+    const double patience_s = streams ? patience_for_stream_s(file, status, path) : 0;
     double left_s = patience_s;
     std::uint64_t total = 0;
     for (std::string block;; block.clear()) {
-        if (is_stream) {
+        if (streams) {
             if (left_s <= 0) {
                 return fail(
                     Error{fmt::format("{}: not delivered within the limit of {} s", path, patience_s), ETIMEDOUT});
@@ -50,12 +50,12 @@ Result<> visit_blocks(const Descriptor& file, const std::string& path,
             if (!ready) continue;
         }
         const auto more = read_some(file.number(), block);
-        if (!more && is_stream && more.error().code == EAGAIN) continue;
+        if (!more && streams && more.error().code == EAGAIN) continue;
         if (!more) return system_failure(path);
         if (!*more || !visit(block)) return {};
         total += block.size();
         left_s += static_cast<double>(block.size()) / least_bytes_per_s;
-        if (is_stream && total > max_stream_bytes) return too_large(path + ", which is a stream", max_stream_bytes);
+        if (streams && total > max_stream_bytes) return too_large(path + ", which is a stream", max_stream_bytes);
     }
 }
 
@@ -64,6 +64,12 @@ Result<> visit_blocks(const Descriptor& file, const std::string& path,
 Result<Descriptor> open_input(const std::string& path) {
     if (path == "-") return Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
     return open_path(path, O_RDONLY | O_NONBLOCK);
+}
+
+bool is_stream(const std::string& path) {
+    struct stat status{};
+    const int failed = path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
+    return failed == 0 && !S_ISREG(status.st_mode) && path != "/dev/null";
 }
 
 Result<> read_blocks(const std::string& path, const std::function<bool(std::string_view)>& visit) {

@@ -13,6 +13,9 @@ namespace linkhealth {
 // Does not wait for a FIFO's writer. "-" is standard input.
 Result<Descriptor> open_input(const std::string& path);
 
+// Whether the path leads to what can be read only once, as a pipe or a terminal.
+bool is_stream(const std::string& path);
+
 // Hands over a file of any size block by block, for as long as `visit` returns true.
 Result<> read_blocks(const std::string& path, const std::function<bool(std::string_view)>& visit);
 

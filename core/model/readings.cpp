@@ -22,21 +22,21 @@ const Port* Readings::port_like(const Port& other) const {
     return found == ports.end() ? nullptr : &*found;
 }
 
-void merge(Readings& into, const Readings& from) {
-    for (const Card& card : from.cards) {
+void merge(Readings& into, Readings from) {
+    for (Card& card : from.cards) {
         const auto known = std::ranges::find(into.cards, card.address, &Card::address);
         if (known == into.cards.end()) {
-            into.cards.push_back(card);
+            into.cards.push_back(std::move(card));
             continue;
         }
         merge_groups(*known, card);
         if (known->skipped.empty()) known->skipped = card.skipped;
     }
     if (from.ports.size() > into.ports.size()) into.ports.reserve(into.ports.size() + from.ports.size());
-    for (const Port& port : from.ports) {
+    for (Port& port : from.ports) {
         const auto known = std::ranges::find_if(into.ports, [&](const Port& ours) { return same_port(ours, port); });
         if (known == into.ports.end()) {
-            into.ports.push_back(port);
+            into.ports.push_back(std::move(port));
             continue;
         }
         merge_groups(*known, port);

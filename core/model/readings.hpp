@@ -17,6 +17,8 @@ struct NodeState {
     LH_FIELDS(state, reason, job, drained)
 };
 
+inline constexpr std::size_t max_devices = 16384;  // of ports, and of cards, in saved readings
+
 // What one reader, or all of them together, found.
 struct Readings {
     std::vector<Card> cards;
@@ -33,7 +35,7 @@ struct Readings {
 };
 
 // Adds a less preferred source: a group is taken only where `into` has no value. Of two gaps, the more telling stays.
-void merge(Readings& into, const Readings& from);
+void merge(Readings& into, Readings from);
 
 // Marks every group that has a value or a gap with its source and time.
 void stamp(Readings& readings, std::string_view source, double uptime_s);

@@ -12,8 +12,6 @@
 namespace linkhealth {
 namespace {
 
-constexpr std::size_t max_devices_in_all = 16384;
-
 // The first that recognises a file has it.
 // clang-format off
 constexpr auto input_formats = std::to_array<InputFormat>({
@@ -46,7 +44,7 @@ void add_input(Snapshot& all, Snapshot one, const std::string& label) {
     if (one.taken || (!one.host.empty() && all.host.empty())) std::swap(all, one);
     join_saved_fabric(all, one, label);
     all.labels.insert(one.labels.begin(), one.labels.end());
-    merge(all.readings, one.readings);
+    merge(all.readings, std::move(one.readings));
     all.troubles.insert(all.troubles.end(), one.troubles.begin(), one.troubles.end());
 }
 
@@ -85,8 +83,9 @@ Snapshot read_input(const std::string& path, const std::string& label, std::opti
     for (const InputFormat format : input_formats) {
         auto snapshot = format({label, file->bytes, text});
         if (!snapshot) continue;
+        if (file->cut) *snapshot = unusable_input(label, file->cut->message, "save the tool's output by itself");
         // Log lines may be pasted beside a tool's output. Those that a snapshot quotes are among its events already.
-        if (format != saved_snapshot) merge(snapshot->readings, file->log);
+        if (format != saved_snapshot) merge(snapshot->readings, std::move(file->log));
         if (format == saved_snapshot && stored_policy != nullptr)
             take_stored_policy(text, label, *snapshot, *stored_policy);
         return std::move(*snapshot);
@@ -114,8 +113,8 @@ Snapshot read_inputs(const std::vector<std::string>& paths, bool series, const C
         const std::string label = input_label(path, paths);
         Snapshot one = read_input(path, label, series ? nullptr : stored_policy);
         devices += std::max(one.readings.ports.size(), one.readings.cards.size());
-        if (devices > max_devices_in_all)
-            return unusable_input("input", fmt::format("more devices than the limit of {}", max_devices_in_all),
+        if (devices > max_devices)
+            return unusable_input("input", fmt::format("more devices than the limit of {}", max_devices),
                                   "give fewer files, or use linkhealth fleet");
         if (series) {
             readings.push_back(std::move(one));

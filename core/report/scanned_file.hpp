@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/result.hpp"
@@ -8,8 +9,9 @@
 namespace linkhealth {
 
 struct ScannedFile {
-    std::string bytes;  // empty for a large log, which is not kept
-    Readings log;       // with nothing in `logs` if the file holds none
+    std::string bytes;         // of a log: its beginning, and after that the lines without a time stamp
+    std::optional<Error> cut;  // why `bytes` end early, which matters only if they are a tool's output
+    Readings log;              // with nothing in `logs` if the file holds none
 };
 
 // Reads a saved file once, since it may be a pipe. A log may be of any size; anything else is refused past the limit.

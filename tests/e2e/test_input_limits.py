@@ -108,8 +108,8 @@ def piped(script):
 
 
 @pytest.mark.parametrize("script, limit", [
-    ("exec yes", "32 MiB"), (f"exec yes '{QUIET}'", "2048 MiB"), (f"echo '{QUIET}'; exec cat /dev/zero", "2048 MiB")],
-    ids=["text", "log", "line"])
+    ("exec yes", "32 MiB"), (f"exec yes '{QUIET}'", "2048 MiB"), (f"echo '{QUIET}'; exec cat /dev/zero", "2048 MiB"),
+    (f"exec yes '{XID}'", "1000000")], ids=["text", "log", "line", "faults"])
 def test_an_endless_pipe(script, limit):
     report = piped(script)
     assert report["state"] == "UNKNOWN" and f"limit of {limit}" in report.finding("monitor.blind")["summary"]

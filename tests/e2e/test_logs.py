@@ -3,7 +3,9 @@
 import json
 import subprocess
 
+import pytest
 from monitor import BIN, judge
+from saved import Output
 from test_accept import accept
 
 LINK_DOWN = "NVRM: Xid (PCI:0009:01:00): 149, NETIR_LINK_DOWN Fatal XC0 i0 Link 02 (0x00400011 0x00000000)"
@@ -84,3 +86,23 @@ def test_a_log_past_the_size_limit_is_streamed_in_constant_memory():
         return peak
 
     assert peak_kib(128) < peak_kib(2) + 2048
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("opening", ["[ 9000.000000] ", "Mar  4 10:00:00 n1 kernel: ", ""])
+@pytest.mark.parametrize("before, after", [(0, 20_000), (20_000, 0), (10_000, 10_000)])
+def test_a_tools_output_is_judged_wherever_it_lies_in_a_long_log(folder, before, after, opening, line_end):
+    quiet = f"{opening}usb 1-1: new device, and a few more words to fill the line\n"
+    text = f"{opening}{LINK_DOWN}\n{quiet * before}{Output(effective_ber=1e-9).text}{quiet * after}"
+    assert judge(folder, text.replace("\n", line_end)).outcome == ("CRITICAL", "ber.effective", "nvlink.signal_integrity")
+
+
+def test_a_tools_output_that_is_too_long_to_lie_beside_a_log_is_refused(folder):
+    report = judge(folder, f"{LINK_DOWN}\n" + Output().text * 3000)
+    assert "beside its log: larger than the limit of 4 MiB" in report.finding("monitor.blind")["summary"]
+    assert "nvlink.signal_integrity" in report.codes
+
+
+def test_a_long_log_without_time_stamps_is_read_to_its_end(folder):
+    quiet = "mlx5_core 0000:18:00.0: firmware version: 28.40.1000\n"
+    assert judge(folder, quiet * 200_000 + LINK_DOWN).codes == ["nvlink.signal_integrity"]

@@ -67,6 +67,7 @@ public:
         : name_(printable(name)), live_(std::move(live)), finder_(finder_of_log_phrases(live_.has_value())) {}
 
     bool recognised() const { return recognised_; }
+    std::size_t sightings() const { return sightings_; }
 
     void feed_block(std::string_view bytes) {
         std::size_t whole = length_through_last(bytes, '\n');
@@ -149,6 +150,7 @@ private:
     }
 
     void record(Sighting& seen) {
+        ++sightings_;
         if (seen.has(event_detail::subcode)) seen.with(event_detail::minutes_after_boot, minutes_after_boot());
         if (!live_) return events_.add(seen, stamp_, std::nullopt);
         const auto age_s = live_->age_s(stamp_);
@@ -165,7 +167,7 @@ private:
 
     std::string unfinished_;  // the start of a line whose end is yet to come
     bool recognised_ = false;
-    std::size_t unrecognised_bytes_ = 0;
+    std::size_t unrecognised_bytes_ = 0, sightings_ = 0;
     LogStamp stamp_;
     std::optional<CalendarTime> boot_;
 };
@@ -182,6 +184,8 @@ void LogScanner::feed(std::string_view bytes) {
 }
 
 bool LogScanner::recognised() const { return scan_->recognised(); }
+
+std::size_t LogScanner::sightings() const { return scan_->sightings(); }
 
 Readings LogScanner::finish() { return scan_->finish(); }
 

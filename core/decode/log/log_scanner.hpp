@@ -31,6 +31,8 @@ public:
     void feed(std::string_view bytes);
     // Whether some line so far could only be from such a log. A last line without its newline counts after finish().
     bool recognised() const;
+    // The lines so far that told of an event.
+    std::size_t sightings() const;
     // `events` and `logs`; neither for a saved file that was not recognised.
     Readings finish();
 

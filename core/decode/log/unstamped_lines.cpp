@@ -1,0 +1,28 @@
+#include "decode/log/unstamped_lines.hpp"
+
+#include "base/text.hpp"
+#include "decode/log/log_line.hpp"
+
+namespace linkhealth {
+
+bool UnstampedLines::is_stamped(std::string_view line) {
+    // Most lines of dmesg open as the one before, and parsing each would halve the speed of a scan.
+    constexpr std::size_t opening_bytes = 4;
+    if (last_opening_.size() == opening_bytes && line.starts_with(last_opening_)) return true;
+    if (parse_log_line(line).stamp.empty()) return false;
+    if (line.starts_with('[')) last_opening_ = line.substr(0, opening_bytes);
+    return true;
+}
+
+void UnstampedLines::sift(std::string_view bytes, std::string& kept) {
+    const char line_end = contains(bytes, "\n") ? '\n' : '\r';
+    while (!bytes.empty()) {
+        const auto line = bytes.substr(0, std::min(bytes.find(line_end), bytes.size() - 1) + 1);
+        if (!in_mid_line_) keeping_ = !is_stamped(line);
+        if (keeping_) kept += line;
+        in_mid_line_ = line.back() != line_end;
+        bytes.remove_prefix(line.size());
+    }
+}
+
+}  // namespace linkhealth
