@@ -12,6 +12,9 @@ namespace linkhealth::nagios {
 namespace {
 
 constexpr std::size_t max_ini_bytes = std::size_t{1} << 20;
+// inih would cut a longer line in two. Other plugins' sections may have them, so it is shown a mark in their place.
+constexpr std::size_t max_ini_line_bytes = INI_MAX_LINE - 4;
+constexpr std::string_view long_line_mark = "long line";
 
 // The Monitoring Plugins' own search order.
 std::string default_ini_file() {
@@ -29,12 +32,14 @@ std::string default_ini_file() {
 struct IniSection {
     std::string name;
     std::vector<std::string> options;
+    bool has_long_line = false;
 };
 
 int take_ini_entry(void* user, const char* section, const char* name, const char* value) {
     auto& wanted = *static_cast<IniSection*>(user);
     if (lower_case(trim(section)) != lower_case(wanted.name)) return 1;
     const std::string_view key = name;
+    wanted.has_long_line = wanted.has_long_line || key == long_line_mark;
     wanted.options.push_back(key.size() == 1 ? fmt::format("-{}", key) : "--" + lower_case(key));
     if (value != nullptr && *value != '\0') wanted.options.emplace_back(value);
     return 1;
@@ -47,10 +52,15 @@ Result<std::vector<std::string>> options_from_ini(std::string_view locator) {
     if (!bytes) return fail("--extra-opts: {}", bytes.error().message);
     // An indented line is an option, not the rest of the one above, and a flag needs no "=".
     std::string plain;
-    for (const auto line : split(*bytes, '\n'))
+    for (auto line : split(*bytes, '\n')) {
+        if (line.size() > max_ini_line_bytes) line = contains("#;", line.substr(0, 1)) ? "" : long_line_mark;
         plain += fmt::format("{}{}\n", line, line.empty() || contains(line, "=") || contains(line, "[") ? "" : "=");
+    }
     if (const int line = ini_parse_string(plain.c_str(), take_ini_entry, &section); line != 0)
         return fail("--extra-opts: {}: cannot read line {}", path, line);
+    if (section.has_long_line)
+        return fail("--extra-opts: {}: a line in [{}] is longer than the limit of {} bytes; repeat the option instead",
+                    path, section.name, max_ini_line_bytes);
     if (section.options.empty()) return fail("--extra-opts: {} has no options in [{}]", path, section.name);
     return section.options;
 }

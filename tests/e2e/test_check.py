@@ -64,6 +64,14 @@ def test_extra_opts(folder):
     assert check(folder, f"--extra-opts=strict@{folder}/plugins.ini").returncode == 2
 
 
+def test_a_long_line_of_extra_opts_is_refused_only_in_the_section_that_is_used(folder):
+    long = ",".join(f"mlx5_{index}" for index in range(40))
+    (folder / "plugins.ini").write_text(f"[long]\nport = {long}\n[short]\n# {long}\nc = temperature_c=40\n")
+    assert check(folder, f"--extra-opts=short@{folder}/plugins.ini").returncode == 2
+    refused = check(folder, f"--extra-opts=long@{folder}/plugins.ini")
+    assert refused.returncode == 3 and "a line in [long] is longer than the limit of 196 bytes" in refused.stdout
+
+
 def test_perfdata_has_log10_floors_and_no_unknowns(folder):
     data = perfdata(check(folder, output=Output(lane_ber=[1.5e-12] * 4, rx=[-40, 0, 0, 0])))
     assert [data[f"port.txt_{name}"] for name in ("raw_ber_log10", "effective_ber_log10", "rx_power_min_dbm")] == [
