@@ -66,7 +66,7 @@ def test_the_slurm_example_with_stand_ins_for_slurm(folder, host, monitor):
         os.chmod(program, 0o755)
     monitor.environment["PATH"] = f"{folder}:{os.environ['PATH']}"
     monitor.config.write_text((TOP / "packaging/slurm/linkhealth.toml").read_text().replace(
-        "/usr/local/libexec", str(folder)).replace("[readers]", '[readers]\ndisable = ["mlxlink"]'))
+        "/usr/share/linkhealth/slurm", str(folder)).replace("[readers]", '[readers]\ndisable = ["mlxlink"]'))
     node = node_of(monitor)["value"]
     assert (node["drained"], node["job"]) == (True, "41,42")
     if os.getuid() == 0:

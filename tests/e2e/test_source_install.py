@@ -49,6 +49,8 @@ def test_the_installed_files_name_the_prefix_that_was_given_last(folder, prefix)
                     "telegraf/linkhealth.conf"):
         [program] = re.findall(r"/[\w/]*bin/[\w-]+", (installed / "share/linkhealth" / example).read_text())
         assert program.startswith(f"{prefix}/bin/") and (folder / program[1:]).exists()
+    [script] = re.findall(r'command = \["(.*)"\]', (installed / "share/linkhealth/slurm/linkhealth.toml").read_text())
+    assert (folder / script[1:]).stat().st_mode & 0o111
     assert (folder / CONFIGURATION).exists() == (prefix == "/usr")
 
 
