@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "host/descriptor.hpp"
 #include "host/file_blocks.hpp"
+#include "host/path_walk.hpp"
 
 namespace linkhealth {
 
@@ -111,7 +112,7 @@ Result<> make_own_directory(const std::string& path, unsigned mode) {
     if (auto made = make_directory(path, mode); !made) return made;
     struct stat status{};
     if (lstat(path.c_str(), &status) != 0) return system_failure(path);
-    if (!S_ISDIR(status.st_mode) || status.st_uid != getuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    if (!S_ISDIR(status.st_mode) || status.st_uid != getuid() || others_can_write(status)) {
         return fail(Error{fmt::format("{}: not a directory that only this user can write to", path), EPERM});
     }
     return {};

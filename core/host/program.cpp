@@ -78,7 +78,8 @@ Result<Pipe> make_pipe() {
     return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-Result<pid_t> spawn(const std::vector<std::string>& arguments, const Descriptor& out, const Descriptor& err) {
+Result<pid_t> spawn(const std::vector<std::string>& arguments, const char* directory, const Descriptor& out,
+                    const Descriptor& err) {
     if (const auto runnable = check_runnable(arguments[0]); !runnable) return fail(runnable.error());
     const auto environment = child_environment();
     const auto argv = null_terminated(arguments);
@@ -89,6 +90,7 @@ Result<pid_t> spawn(const std::vector<std::string>& arguments, const Descriptor&
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, out.number(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, err.number(), STDERR_FILENO);
+    if (directory != nullptr) posix_spawn_file_actions_addchdir_np(&files, directory);
 
     // Host daemons ignore or block signals, and their children would inherit that.
     sigset_t all;
@@ -149,7 +151,7 @@ Result<ProgramOutput> run_program(const std::vector<std::string>& arguments, con
     auto out = make_pipe();
     auto err = make_pipe();
     if (!out || !err) return fail(out ? err.error() : out.error());
-    const auto child = spawn(arguments, out->writer, err->writer);
+    const auto child = spawn(arguments, limits.directory, out->writer, err->writer);
     if (!child) return fail(child.error());
     out->writer = Descriptor();
     err->writer = Descriptor();
@@ -172,10 +174,14 @@ Result<ProgramOutput> run_program(const std::vector<std::string>& arguments, con
 }
 
 std::optional<std::string> find_system_program(std::string_view name) {
+    std::optional<std::string> refused;
     for (const auto* directory : system_directories) {
-        if (auto path = fmt::format("{}/{}", directory, name); is_executable(path)) return path;
+        auto path = fmt::format("{}/{}", directory, name);
+        if (!is_executable(path)) continue;
+        if (check_trusted_path(path)) return path;
+        if (!refused) refused = std::move(path);
     }
-    return std::nullopt;
+    return refused;
 }
 
 std::string own_binary_path() {

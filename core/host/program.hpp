@@ -22,13 +22,15 @@ struct ProgramLimits {
     const std::atomic<bool>* cancelled = nullptr;
     // For a site's command, in a worker: waits for its end, and fails unless it exits with 0.
     bool must_succeed = false;
+    const char* directory = nullptr;  // to start in; else the current one
 };
 
 // Runs arguments[0], a path, without a shell. Past a limit (ETIMEDOUT, EFBIG) the program gets SIGTERM and is not
 // waited for: SIGKILL could leave a semaphore held inside the card.
 Result<ProgramOutput> run_program(const std::vector<std::string>& arguments, const ProgramLimits& limits = {});
 
-// Looks in the system's directories only, since PATH is the caller's to choose.
+// Looks in the system's directories only, since PATH is the caller's to choose. Gives one that root would refuse to
+// run only where there is no other.
 std::optional<std::string> find_system_program(std::string_view name);
 // The file that this code was loaded from: the program, or the collectd plugin.
 std::string own_binary_path();

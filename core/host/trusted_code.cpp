@@ -1,12 +1,26 @@
 #include "host/trusted_code.hpp"
 
-#include <sys/stat.h>
+#include <cerrno>
 
 #include "host/descriptor.hpp"
 #include "host/files.hpp"
 #include "host/trusted_path.hpp"
 
 namespace linkhealth {
+namespace {
+
+Result<> check_trusted_argument(const std::string& word) {
+    std::string path = word.starts_with('/') ? word : "/" + word;
+    auto trusted = check_trusted_path(path);
+    while (!trusted && trusted.error().code == ENOENT) {
+        path = parent_path(path);
+        trusted = check_trusted_directory(path + "/");
+    }
+    // Other failures say that the word is no path.
+    return !trusted && trusted.error().code == EPERM ? trusted : Result<>();
+}
+
+}  // namespace
 
 Result<> check_trusted_code(const std::string& path) {
     if (!path.starts_with('/')) return fail("{}: not an absolute path", path);
@@ -14,14 +28,11 @@ Result<> check_trusted_code(const std::string& path) {
     return check_trusted_path(path);
 }
 
-Result<> check_trusted_command(const std::vector<std::string>& command) {
-    if (auto program = check_trusted_code(command.front()); !program) return program;
-    for (const std::string& word : command) {
-        struct stat status{};
-        if (stat(word.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-        if (auto trusted = check_trusted_path(word); !trusted) return trusted;
-    }
-    return {};
+Result<ProgramOutput> run_site_command(const std::vector<std::string>& command, ProgramLimits limits) {
+    auto trusted = check_trusted_code(command.front());
+    for (const std::string& word : command) trusted = trusted.and_then([&] { return check_trusted_argument(word); });
+    limits.directory = "/";
+    return trusted.and_then([&] { return run_program(command, limits); });
 }
 
 }  // namespace linkhealth

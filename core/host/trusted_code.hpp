@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/result.hpp"
+#include "host/program.hpp"
 
 namespace linkhealth {
 
@@ -11,7 +11,8 @@ namespace linkhealth {
 // or to a directory or link on the way to it.
 Result<> check_trusted_code(const std::string& path);
 
-// The same for a program, and for each argument that is the path of a file, as a script is.
-Result<> check_trusted_command(const std::vector<std::string>& command);
+// Runs a site's command in "/". Any argument may name its script, so each is refused that leads to what another user
+// could change or make.
+Result<ProgramOutput> run_site_command(const std::vector<std::string>& command, ProgramLimits limits);
 
 }  // namespace linkhealth

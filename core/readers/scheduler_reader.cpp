@@ -14,8 +14,7 @@ constexpr std::size_t max_scheduler_bytes = std::size_t{16} << 10;
 Result<std::string> scheduler_text(const TextSource& source) {
     if (source.command.empty()) return read_foreign_file(source.file, max_scheduler_bytes);
     if (!source.file.empty()) return fail("give a file or a command, not both");
-    if (const auto trusted = check_trusted_command(source.command); !trusted) return fail(trusted.error());
-    const auto printed = run_program(source.command, {.max_bytes = max_scheduler_bytes});
+    const auto printed = run_site_command(source.command, {.max_bytes = max_scheduler_bytes});
     if (!printed) return fail(printed.error());
     if (trim(printed->out).empty() && !trim(printed->err).empty())
         return fail("{}", shortened(printable(trim(printed->err)), 200));

@@ -17,10 +17,8 @@ Gap export_gap(Missing reason, std::string detail) {
 }
 
 Result<ProgramOutput> fetch_export(const TextSource& source) {
-    if (source.file.empty()) {
-        if (const auto trusted = check_trusted_command(source.command); !trusted) return fail(trusted.error());
-        return run_program(source.command, {.max_bytes = max_export_bytes, .must_succeed = true});
-    }
+    if (source.file.empty())
+        return run_site_command(source.command, {.max_bytes = max_export_bytes, .must_succeed = true});
     return read_foreign_file(source.file, max_export_bytes).map([](std::string text) {
         return ProgramOutput{std::move(text)};
     });
