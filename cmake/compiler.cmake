@@ -14,6 +14,9 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:-z,relro,-z,now)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[1-3s]")
   add_compile_options(-Wno-maybe-uninitialized)  # its optimiser reports std::optional's untouched payload
 endif()
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[1-3s]" AND NOT LINKHEALTH_SANITIZER AND NOT CMAKE_CXX_FLAGS MATCHES "FORTIFY")
+  add_compile_definitions($<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations)  # it reports libstdc++ 12's own use of get_temporary_buffer
 endif()
