@@ -119,11 +119,9 @@ void read_json(JsonValue json, T& value, std::string_view key) {
     if constexpr (is_instance_of<T, std::optional>) {
         read_json(json, value.emplace(), key);
     } else if constexpr (is_instance_of<T, Reading>) {
-        if (const auto reason = json.member("missing")) {
+        value = T(json_scalar<typename T::Value>(json), Missing::malformed);
+        if (const auto reason = value ? std::nullopt : json.member("missing"))
             value = json_scalar<Missing>(*reason).value_or(Missing::malformed);
-        } else {
-            value = T(json_scalar<typename T::Value>(json), Missing::malformed);
-        }
     } else if constexpr (is_instance_of<T, std::vector>) {
         if (!json.is_array()) throw JsonMismatch(key);
         value.clear();

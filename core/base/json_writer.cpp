@@ -1,5 +1,8 @@
 #include "base/json_writer.hpp"
 
+// Its checks of each token's place cost a tenth of the writing, and only the codec decides that order.
+#define RAPIDJSON_ASSERT(condition) static_cast<void>(sizeof(condition))
+
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/reader.h>
 #include <rapidjson/stringbuffer.h>
@@ -43,12 +46,12 @@ struct JsonWriter::Output {
 JsonWriter::JsonWriter() : output_(std::make_unique<Output>()) {}
 JsonWriter::~JsonWriter() = default;
 
-void JsonWriter::begin_object() { output_->writer.StartObject(); }
-void JsonWriter::end_object() { output_->writer.EndObject(); }
+[[gnu::flatten]] void JsonWriter::begin_object() { output_->writer.StartObject(); }
+[[gnu::flatten]] void JsonWriter::end_object() { output_->writer.EndObject(); }
 void JsonWriter::begin_array() { output_->writer.StartArray(); }
 void JsonWriter::end_array() { output_->writer.EndArray(); }
 void JsonWriter::key(std::string_view name) { string(name); }
-void JsonWriter::count(std::uint64_t value) { output_->writer.Uint64(value); }
+[[gnu::flatten]] void JsonWriter::count(std::uint64_t value) { output_->writer.Uint64(value); }
 void JsonWriter::boolean(bool value) { output_->writer.Bool(value); }
 
 std::string JsonWriter::text() const {
@@ -58,15 +61,15 @@ std::string JsonWriter::text() const {
     return text;
 }
 
-void JsonWriter::field(std::string_view name) { output_->writer.quote_as_it_is(name); }
+[[gnu::flatten]] void JsonWriter::field(std::string_view name) { output_->writer.quote_as_it_is(name); }
 
-void JsonWriter::string(std::string_view text) {
+[[gnu::flatten]] void JsonWriter::string(std::string_view text) {
     if (std::ranges::all_of(text, [](unsigned char byte) { return is_plain_byte[byte]; })) return field(text);
     const std::string safe = printable(text);
     output_->writer.String(safe.data(), static_cast<rapidjson::SizeType>(safe.size()));
 }
 
-void JsonWriter::number(double value) {
+[[gnu::flatten]] void JsonWriter::number(double value) {
     if (!std::isfinite(value)) {
         output_->writer.Null();
     } else if (std::abs(value) < 1e15 && value == static_cast<double>(static_cast<std::int64_t>(value))) {

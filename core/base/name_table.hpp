@@ -56,6 +56,7 @@ public:
     void erase(std::string_view name) {
         if (const auto found = find(name); found != end()) entries_.erase(found);
     }
+    void erase_if(auto chosen) { std::erase_if(entries_, chosen); }
 
 private:
     std::ptrdiff_t position(std::string_view name) const {

@@ -1,5 +1,6 @@
 #include "fleet/outliers.hpp"
 
+#include "base/median.hpp"
 #include "fleet/figures.hpp"
 
 namespace linkhealth::fleet {

@@ -1,5 +1,6 @@
 #include "fleet/part_ratios.hpp"
 
+#include "base/median.hpp"
 #include "fleet/figures.hpp"
 
 namespace linkhealth::fleet {

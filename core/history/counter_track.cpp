@@ -26,7 +26,7 @@ std::vector<std::uint64_t> advance_baselines(CounterTrack& track, const Counters
     std::size_t position = 0;
     for (const auto& [name, total] : counters.totals) {
         // What is only exported needs no windows.
-        if (name.ends_with("_bytes") || (!context.follows_fec_bins && name.starts_with("fec_bin"))) continue;
+        if (counter::is_only_exported(name, context.of_nvlink)) continue;
         // All ones is what a card that has left the bus reads as.
         if (!total || *total == ~std::uint64_t{0}) continue;
         // Both lists are mostly in one order.

@@ -21,7 +21,7 @@ struct TrackContext {
     // For bit errors: a ratio must not span a retraining, whose errors and dead time say nothing about the link.
     bool restarts_with_link = false;
     bool link_up = true;
-    bool follows_fec_bins = true;  // no rule reads an NVLink's
+    bool of_nvlink = false;
 };
 
 // The differences of one group of counters over time.

@@ -36,7 +36,7 @@ Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time
             steps.push_back(
                 {name, &track,
                  track.take_in(group, {time.boot_id, time.boot_s, time.settings.boot_grace_s, name != "counters",
-                                       bit_errors, link_up, owner.kind == DeviceKind::nic})});
+                                       bit_errors, link_up, owner.kind != DeviceKind::nic})});
             track.annotate(*group, time.now_s, time.settings.quiet_s);
         }
     });

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "base/median.hpp"
+
 namespace linkhealth {
 namespace {
 
@@ -28,9 +30,7 @@ std::optional<double> median_at(const std::deque<TraceRow>& rows, std::size_t po
         if (const auto value = row.value(position)) values.push_back(*value);
     }
     if (values.size() < least_rows) return std::nullopt;
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
+    return median_of(std::move(values));
 }
 
 // `in_decades` is for an effect that grows tenfold with each few degrees, as a BER does.

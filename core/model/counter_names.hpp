@@ -31,6 +31,13 @@ inline std::string lane_errors(int lane) { return fmt::format("lane{}_errors", l
 inline std::string fec_bin(int symbols) { return fmt::format("fec_bin{}", symbols); }
 inline constexpr std::string_view replays = "replays";  // NVLink 3 and 4
 
+inline bool is_fec_bin(std::string_view name) { return name.starts_with("fec_bin"); }
+
+// No rule reads traffic, or the FEC histogram of an NVLink.
+inline bool is_only_exported(std::string_view name, bool of_nvlink) {
+    return name.ends_with("_bytes") || (of_nvlink && is_fec_bin(name));
+}
+
 // Port::counters.
 inline constexpr std::string_view receive_errors = "receive_errors";
 inline constexpr std::string_view crc_errors = "crc_errors";  // in Port::flow too

@@ -13,7 +13,6 @@ namespace {
 using enum LinkCounter::Place;
 
 constexpr std::string_view successful_recoveries = "successful_recoveries";
-constexpr int nvlink_fec_bins = 16;
 
 // clang-format off
 constexpr auto link_counters = std::to_array<LinkCounter>({
@@ -93,10 +92,15 @@ void sum_recoveries(Counters& all) {
 }
 
 void drop_unused_fec_bins(Counters& all) {
-    for (const LinkCounter* bin = &link_counters.back(); bin != &link_counters.back() - (nvlink_fec_bins - 1); --bin) {
-        if (all.total(bin->name).value_or(0) > 0) return;
-        all.totals.erase(bin->name);
+    std::string last_used = "fec_bin0";
+    const auto is_later_bin = [&](const std::string& name) {
+        return counter::is_fec_bin(name) &&
+               (name.size() == last_used.size() ? name > last_used : name.size() > last_used.size());
+    };
+    for (const auto& [name, total] : all.totals) {
+        if (total.value_or(0) > 0 && is_later_bin(name)) last_used = name;
     }
+    all.totals.erase_if([&](const auto& entry) { return is_later_bin(entry.first); });
 }
 
 }  // namespace
@@ -128,7 +132,7 @@ void put_link_count(Port& port, const LinkCounter& counter, std::uint64_t value)
 }
 
 void put_link_failure(Port& port, const LinkCounter& counter) {
-    if (counter.name.ends_with("_bytes") || counter.name.starts_with("fec_bin")) return;
+    if (counter::is_only_exported(counter.name, true)) return;
     // A link with no bit error counts at all is not made to look like NVLink 5.
     if (counter.place != counters && !port.errors) return;
     Counters& group = group_of(port, counter);

@@ -101,7 +101,7 @@ Proof prove_repair(const PortCase& port, const std::vector<Finding>& findings, s
 
 bool has_histogram(const Port& port) {
     return port.errors && std::ranges::any_of(port.errors->totals, [](const auto& total) {
-               return total.first.starts_with("fec_bin") && total.second;
+               return counter::is_fec_bin(total.first) && total.second;
            });
 }
 

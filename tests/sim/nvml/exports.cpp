@@ -15,8 +15,8 @@ using nvmlsim::current_script;
 using nvmlsim::Gpu;
 using nvmlsim::Number;
 
-Status scripted_fault(const char* function) {
-    const auto& faults = current_script().faults;
+Status scripted_fault(const nvmlsim::Script& script, const char* function) {
+    const auto& faults = script.faults;
     const auto fault = faults.find(function);
     if (fault == faults.end()) return Status::success;
     if (fault->second == "crash") std::raise(SIGKILL);
@@ -32,8 +32,9 @@ Device handle_of(const Gpu& gpu) {
 
 template <class Act>
 Status with_gpu(const char* function, Device device, Act act) {
-    if (const Status fault = scripted_fault(function); fault != Status::success) return fault;
-    for (Gpu& gpu : current_script().gpus) {
+    nvmlsim::Script& script = current_script();
+    if (const Status fault = scripted_fault(script, function); fault != Status::success) return fault;
+    for (Gpu& gpu : script.gpus) {
         if (handle_of(gpu) == device) return gpu.status == Status::success ? act(gpu) : gpu.status;
     }
     return Status::gpu_is_lost;
@@ -69,7 +70,7 @@ Status give_handle(const Gpu& gpu, Device* device) {
 #pragma GCC visibility push(default)
 extern "C" {
 
-Status nvmlInit_v2() { return scripted_fault(__func__); }
+Status nvmlInit_v2() { return scripted_fault(current_script(), __func__); }
 Status nvmlShutdown() { return Status::success; }
 const char* nvmlErrorString(Status /*status*/) { return "Simulated error"; }
 

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "host/nvml_api.hpp"
@@ -22,10 +21,14 @@ struct Number {
 // By a field's or a counter's id and a link.
 class Numbers {
 public:
-    Number& at(unsigned id, unsigned link) { return all_[std::uint64_t{id} << 32 | link]; }
+    Number& at(unsigned id, unsigned link) {
+        if (all_.size() <= link) all_.resize(link + 1);
+        if (all_[link].size() <= id) all_[link].resize(id + 1);
+        return all_[link][id];
+    }
 
 private:
-    std::unordered_map<std::uint64_t, Number> all_;
+    std::vector<std::vector<Number>> all_;
 };
 
 struct Gpu {
