@@ -50,6 +50,7 @@ int run_config(Invocation& invocation) {
     if (const auto over = invocation.parse(
             {flag_option("learn", 0, "print [[port]] blocks that expect this host as it is now", learn)}))
         return *over;
+    invocation.sources.reads_no_host = !learn;
     auto observer = Observer::open(invocation.sources);
     if (!observer) return complain(observer.error());
     if (learn) return print_learnt(*observer);

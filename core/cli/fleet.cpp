@@ -68,6 +68,7 @@ int run_fleet(Invocation& invocation) {
     paths.insert(paths.end(), invocation.sources.inputs.begin(), invocation.sources.inputs.end());
     if (paths.empty()) return complain({fmt::format("usage: linkhealth {}", invocation.usage)});
     if (request.json && request.inventory == "csv") return complain({"give either --json or --inventory csv"});
+    invocation.sources.reads_no_host = true;
     const auto config = invocation.sources.load_config();
     if (!config) return complain(config.error());
     const auto expected = request.hosts.empty() ? std::vector<std::string>() : fleet::read_host_list(request.hosts);

@@ -26,6 +26,7 @@ int run_sample(Invocation& invocation) {
         std::fputs(fmt::format("linkhealth: {}\n", printable(line)).c_str(), stderr);
     };
     if (!once) {
+        if (const auto lasting = sources.lasting_config_path(); !lasting) return complain(lasting.error());
         const auto ended = sample_resident(*places, [&] { return sources.load_config(); }, log);
         return ended ? 0 : complain(ended.error());
     }

@@ -9,9 +9,6 @@ namespace linkhealth {
 
 inline constexpr double oldest_usable_snapshot_s = 180;
 
-// Callers' clocks jitter: one that comes a little early must not have to wait a whole further interval.
-inline double sweep_due_after_s(double interval_s) { return 0.85 * interval_s; }
-
 // Root reads none that another user could have written.
 Result<Snapshot> load_snapshot(const std::string& path);
 // Readable by all, and never seen in part.

@@ -18,7 +18,7 @@ constexpr unsigned owner_only = 0700;
 // Monitoring accounts often have no home, and /var/tmp outlasts a reboot.
 std::string private_path() { return fmt::format("/var/tmp/linkhealth-{}", user_id()); }
 
-std::string default_state_directory() { return running_as_root() ? "/var/lib/linkhealth" : private_path(); }
+std::string default_state_directory() { return running_as_root() ? roots_state_directory : private_path(); }
 
 // A directory that is root's now may hold what was put there while it was not.
 Result<> check_state_files(const Places& places) {

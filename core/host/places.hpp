@@ -6,12 +6,14 @@
 
 namespace linkhealth {
 
+inline constexpr const char* roots_state_directory = "/var/lib/linkhealth";
+
 // Where a program reads the host, and keeps its state.
 struct Places {
     std::string root;       // "" for this host
     std::string state_dir;  // "" for the defaults
 
-    // /var/lib/linkhealth for root, and a private directory for each other user.
+    // By default root's, or a private directory for each other user.
     std::string state_directory() const;
     // Makes the state directory. A default one is refused if another user could have prepared it.
     Result<> prepare() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -35,5 +36,11 @@ struct ReaderSettings {
     LH_FIELDS(disable, mlxlink, eye, other_netdevs, interval_s, slow_interval_s, deadline_s, nvml, fabric_manager_log,
               nvswitch, scheduler, site, fabric, cabling_plan, fabric_interval_s)
 };
+
+// Callers' clocks jitter: one that comes a little early must not have to wait a whole further interval.
+inline double due_after_s(double interval_s) {
+    constexpr double early_share = 0.15, most_early_s = 1.5;
+    return interval_s - std::min(most_early_s, early_share * interval_s);
+}
 
 }  // namespace linkhealth

@@ -2,7 +2,7 @@
 
 #include "decode/fabric/condense.hpp"
 #include "decode/fabric/scan.hpp"
-#include "host/files.hpp"
+#include "host/foreign_file.hpp"
 
 namespace linkhealth {
 namespace {
@@ -44,8 +44,9 @@ void finish_saved_fabric(Snapshot& all, const std::string& cabling_plan) {
         fabric = std::move(*failure);
         return;
     }
-    const auto plan =
-        cabling_plan.empty() ? CablingPlan{} : read_file(cabling_plan, max_plan_bytes).and_then(decode_cabling_plan);
+    const auto plan = cabling_plan.empty()
+                          ? CablingPlan{}
+                          : read_foreign_file(cabling_plan, max_plan_bytes).and_then(decode_cabling_plan);
     fabric = condense_scan(std::move(*fabric), plan);
 }
 

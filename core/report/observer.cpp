@@ -53,11 +53,13 @@ Result<Observer> Observer::open(Sources sources) {
 Result<Snapshot> Observer::sweep(double timeout_s, const std::atomic<bool>* cancelled) const {
     const auto program = sampler_program();
     if (!program) return fail("the linkhealth program was not found beside {}", own_binary_path());
+    const auto config = sources_.lasting_config_path();
+    if (!config) return fail(config.error());
     const double for_the_sweep_s = timeout_s - std::min(0.6, 0.25 * timeout_s);
     std::vector<std::string> command{*program, "sample",  "--once",
                                      "--due",  "--print", fmt::format("--timeout={:.3f}", for_the_sweep_s)};
     for (const auto& [option, value] :
-         {std::pair{"--config", sources_.config}, {"--root", sources_.root}, {"--state-dir", sources_.state_dir}}) {
+         {std::pair{"--config", *config}, {"--root", sources_.root}, {"--state-dir", sources_.state_dir}}) {
         if (!value.empty()) command.insert(command.end(), {option, value});
     }
     const auto output =
@@ -84,7 +86,7 @@ std::optional<Snapshot> Observer::stored_snapshot() const {
                                (!owned_by_this_user(path) && !is_writable(places_.state_directory()));
         if (published)
             return age_s && *age_s <= oldest_usable_snapshot_s ? std::move(*stored) : as_stale(*stored, age_s);
-        if (age_s && *age_s < sweep_due_after_s(config_.readers.interval_s)) return std::move(*stored);
+        if (age_s && *age_s < due_after_s(config_.readers.interval_s)) return std::move(*stored);
     }
     return std::nullopt;
 }

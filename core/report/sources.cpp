@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "base/text.hpp"
+#include "host/file_blocks.hpp"
 #include "host/files.hpp"
 #include "host/trusted_path.hpp"
 
@@ -10,12 +11,23 @@ namespace linkhealth {
 
 Result<Config> Sources::load_config() const {
     const std::string path = config.empty() ? "/etc/linkhealth/linkhealth.toml" : config;
-    // It names programs to run. None is run for saved input, which may itself be anyone's.
-    const auto trusted = inputs.empty() ? check_trusted_path(path) : Result<>();
-    const auto text = trusted ? read_file(path, max_config_bytes) : fail(trusted.error());
+    // It names programs to run, and a plan to read. No program is run for saved input, which may itself be anyone's.
+    const auto trusted = check_trusted_path(path);
+    const bool runs_nothing = reads_no_host || !inputs.empty();
+    const auto text = trusted || runs_nothing ? read_file(path, max_config_bytes) : fail(trusted.error());
     if (!text && config.empty() && text.error().code == ENOENT) return parse_config("", path);
     if (!text) return fail("cannot read the configuration: {}", text.error().message);
-    return parse_config(*text, path);
+    auto parsed = parse_config(*text, path);
+    if (parsed && !trusted && !reads_no_host && !parsed->readers.cabling_plan.empty())
+        return fail("cannot use the configuration's cabling_plan: {}", trusted.error().message);
+    return parsed;
+}
+
+Result<std::string> Sources::lasting_config_path() const {
+    if (config.empty()) return config;
+    const auto file = config == "-" || is_stream(config) ? std::nullopt : real_path(config);
+    if (!file) return fail("--config {}: the sampler must read it again, so give a file that stays", config);
+    return *file;
 }
 
 Result<Places> Sources::places() const {

@@ -14,8 +14,11 @@ struct Sources {
     std::string config, root, state_dir;
     std::vector<std::string> inputs;
     bool series = false;
+    bool reads_no_host = false;  // though it has no inputs
 
     Result<Config> load_config() const;
+    // The path by which the configuration can be read again, by another process too. Empty for the default.
+    Result<std::string> lasting_config_path() const;
     Result<Places> places() const;
 };
 

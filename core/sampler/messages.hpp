@@ -18,7 +18,8 @@ struct Job {
     std::vector<std::string> standby;  // slow readers to run only if the cheap ones show that a link has changed
     Notes notes;
     bool every_source = false;  // readers are not told what others have read
-    LH_FIELDS(cards, due, standby, notes, every_source)
+    double allowed_s = 0;
+    LH_FIELDS(cards, due, standby, notes, every_source, allowed_s)
 };
 
 // What one reader found.

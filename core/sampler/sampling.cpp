@@ -66,12 +66,21 @@ void log_changes(const Snapshot& snapshot, std::set<std::string>& logged,
     logged = std::move(current);
 }
 
+// Any rarer, and its snapshot would go stale, and systemd's watchdog end it.
+Config for_residence(Config config, const std::function<void(std::string_view)>& log) {
+    constexpr double longest_interval_s = oldest_usable_snapshot_s / 2;
+    if (config.readers.interval_s <= longest_interval_s) return config;
+    log(fmt::format("sweeping every {:g} s, the longest interval_s of a resident sampler", longest_interval_s));
+    config.readers.interval_s = longest_interval_s;
+    return config;
+}
+
 class Resident {
 public:
     Resident(const Places& places, Config config, const std::string& no_state,
              const std::function<void(std::string_view)>& log)
         : places_(places),
-          config_(std::move(config)),
+          config_(for_residence(std::move(config), log)),
           log_(log),
           sampler_(places, config_, Sampler::Life::resident, worker_lock_directory(places), no_state) {}
 
@@ -113,7 +122,7 @@ private:
 
     void reload(Result<Config> config) {
         if (!config) return log_("keeping the old configuration: " + config.error().message);
-        config_ = std::move(*config);
+        config_ = for_residence(std::move(*config), log_);
         sampler_.reconfigure(config_);
         log_("configuration reloaded");
     }
@@ -148,8 +157,7 @@ Result<Snapshot> sample_once(const Places& places, const Config& config, const S
     }
     const auto lock = lock_state(places, "sweep", deadline_s - time_to_finish_s);
     if (request.freshness == Freshness::recent_sweep && !is_refused(lock)) {
-        const double most_age_s =
-            is_held(lock) ? oldest_usable_snapshot_s : sweep_due_after_s(config.readers.interval_s);
+        const double most_age_s = is_held(lock) ? oldest_usable_snapshot_s : due_after_s(config.readers.interval_s);
         if (auto recent = recent_snapshot(places, most_age_s)) return std::move(*recent);
     }
     if (is_held(lock)) return fail(Error{"another sweep did not finish in time", ETIMEDOUT});

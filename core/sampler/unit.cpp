@@ -4,16 +4,6 @@
 #include "host/clock.hpp"
 
 namespace linkhealth {
-namespace {
-
-void merge_without_copying_ports(Readings& into, Readings from) {
-    std::vector<Port> ports = std::exchange(from.ports, {});
-    if (ports.size() > into.ports.size()) into.ports.reserve(into.ports.size() + ports.size());
-    for (Port& port : ports) (into.port_like(port) == nullptr ? into : from).ports.push_back(std::move(port));
-    merge(into, from);
-}
-
-}  // namespace
 
 std::vector<const ReaderEntry*> Unit::readers() const {
     std::vector<const ReaderEntry*> mine;
@@ -29,20 +19,19 @@ bool Unit::disabled(const ReaderEntry& reader) const {
 }
 
 void Unit::start(std::vector<Card> cards, double uptime_s, Freshness freshness, double allowed_s) {
-    // Callers' clocks jitter: one that comes a little early must not have to wait a whole further interval.
-    constexpr double early_share = 0.15;
-    constexpr double most_early_s = 1.5;
     cards_ = std::move(cards);
     if (busy()) return;
-    Job job{.cards = cards_, .notes = memory_.notes, .every_source = freshness == Freshness::every_source};
+    Job job{.cards = cards_,
+            .notes = memory_.notes,
+            .every_source = freshness == Freshness::every_source,
+            .allowed_s = allowed_s};
     for (const ReaderEntry* reader : readers()) {
         if (disabled(*reader)) continue;
         const auto last = memory_.fragments.find(reader->name);
-        const double interval_s = reader->interval_s(setup_.settings);
-        const bool due =
-            freshness >= Freshness::all_readers || last == memory_.fragments.end() ||
-            (setup_.is_card && reader->pace == Pace::cheap) ||
-            uptime_s - last->second.run.uptime_s >= interval_s - std::min(most_early_s, early_share * interval_s);
+
+        const bool due = freshness >= Freshness::all_readers || last == memory_.fragments.end() ||
+                         (setup_.is_card && reader->pace == Pace::cheap) ||
+                         uptime_s - last->second.run.uptime_s >= due_after_s(reader->interval_s(setup_.settings));
         (due ? job.due : job.standby).emplace_back(reader->name);
     }
     if (job.due.empty() && !setup_.is_card) return;
@@ -106,7 +95,7 @@ void Unit::keep(Fragment fragment, std::string reply) {
     fragment.run.failures = kept.run.failures + (failed ? 1 : 0);
     fragment.run.card = setup_.is_card ? setup_.unit : "";
     kept = std::move(fragment);
-    last_reply_ = std::move(reply);
+    if (!setup_.is_card) last_reply_ = std::move(reply);
     ports_given_away_ = false;
 }
 
@@ -137,15 +126,14 @@ void Unit::report(Snapshot& snapshot) {
         } else if (!has_run) {
             run.gap = Gap{Missing::not_applicable, "its first reading is under way"};
         }
-        if (has_run && snapshot.resident && !setup_.is_card && !last_reply_.empty())
-            merged.ports = give_away_ports(last->second.readings);
+        if (has_run && snapshot.resident && !last_reply_.empty()) merged.ports = give_away_ports(last->second.readings);
         if (has_run) merge(merged, last->second.readings);
         // A reader that never got to look leaves it to us to say which groups that costs.
         if (run.gap && (!has_run || (last->second.readings.cards.empty() && run.gap->reason >= Missing::failed))) {
             Readings declined = devices;
             reader->decline(declined, *run.gap);
             stamp(declined, reader->name, run.uptime_s);
-            merge(merged, declined);
+            merge(merged, std::move(declined));
         }
         if (!setup_.is_card) run.reader = setup_.unit;
         snapshot.readers.push_back(std::move(run));
@@ -158,7 +146,7 @@ void Unit::report(Snapshot& snapshot) {
         merged.events.push_back(std::move(event));
     }
     events_.clear();
-    merge_without_copying_ports(snapshot.readings, std::move(merged));
+    merge(snapshot.readings, std::move(merged));
 }
 
 }  // namespace linkhealth

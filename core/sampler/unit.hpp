@@ -46,7 +46,7 @@ private:
     double allowed_s_ = 0;
     std::string running_;
     std::vector<std::string> awaited_;
-    std::string last_reply_;  // that brought the last fragment, if one did
+    std::string last_reply_;  // that brought a host reader's last fragment, if one did
     bool ports_given_away_ = false;
     std::vector<std::pair<double, Event>> events_;  // with the uptime that their age counts from
 };

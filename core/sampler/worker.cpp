@@ -11,7 +11,7 @@
 namespace linkhealth {
 namespace {
 
-// The workers of a sampler that was killed hold their locks a moment longer, and are not stuck.
+// The tools of a sampler that was killed hold their locks a moment longer, and are not stuck.
 constexpr double time_to_end_s = 1;
 
 // When this changes, what the slow readers last said no longer describes the card.
@@ -44,7 +44,8 @@ public:
         every_source_ = job.every_source;
         {
             // Held by a worker of an earlier run for as long as it is stuck, and so never joined by a second.
-            const auto lock = lock_file(lock_path("worker"), steady_s() + time_to_end_s);
+            // Doctor's workers take it too, for as long as their tools need.
+            const auto lock = lock_file(lock_path("worker"), steady_s() + job.allowed_s / 2);
             if (!lock && lock.error().code == EWOULDBLOCK) {
                 for (const auto& name : job.due)
                     refuse(*std::ranges::find(reader_table(), name, &ReaderEntry::name), "an earlier worker");

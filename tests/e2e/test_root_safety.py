@@ -140,6 +140,38 @@ def test_a_script_that_another_user_could_replace_is_not_run(card, monitor, fold
     assert (folder / "calls").read_text() == ""
 
 
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, None], ids=["fifo", "directory", "not yet"])
+def test_an_argument_is_refused_whatever_another_user_has_put_there(card, monitor, folder, make):
+    shared = directory(folder / "shared", 0o1777)
+    if make:
+        make(shared / "state")
+        give_away(shared / "state")
+    monitor.configure(f'scheduler = {{ command = ["/bin/echo", "{shared}/state"] }}')
+    assert_unknown(monitor, shared / "state" if make else shared)
+
+
+def test_a_sites_command_does_not_run_in_the_callers_directory(card, monitor, folder):
+    theirs = directory(folder / "theirs")
+    (theirs / "idle").touch()
+    give_away(theirs)
+    monitor.configure('scheduler = { command = ["/bin/sh", "-c", "echo state=$0 reason=$(pwd)", "idle"] }')
+    report = Report.of(monitor.run("linkhealth", "show", "--json", "--timeout", 60, cwd=theirs))
+    node = report["snapshot"]["readings"]["node"]["value"]
+    assert (node["state"], node["reason"]) == ("idle", "/")
+
+
+def test_another_users_configuration_serves_where_it_chooses_nothing_to_run_or_read(card, monitor, folder):
+    monitor.sample()
+    draft = folder / "draft.toml"
+    draft.write_text('[labels]\nrack = "r1"\n')
+    give_away(draft)
+    assert run("linkhealth", "fleet", "--config", draft, monitor.state / "snapshot.json").returncode == 0
+    assert "r1" in run("linkhealth", "config", "--config", draft).stdout
+    assert_refused(run("linkhealth", "config", "--learn", "--config", draft).stderr, draft)
+    draft.write_text(f'[readers]\ncabling_plan = "{folder}/secret"\n')
+    assert_refused(run("linkhealth", "fabric", "--config", draft, "--input", "/dev/null").stderr, draft)
+
+
 def test_an_nvml_that_another_user_could_replace_is_not_loaded(card, host, monitor, folder):
     Gpus(host, monitor.environment).add("H100 SXM")
     library = shutil.copy(BUILD / "tests/nvml/full/libnvidia-ml.so.1", folder)

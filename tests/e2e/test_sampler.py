@@ -47,6 +47,33 @@ def test_a_stuck_card_costs_that_card_alone(host, monitor):
     assert [port["state"] for port in report["ports"]] == ["UNKNOWN", "CRITICAL"]
 
 
+def test_a_sweep_waits_for_a_doctor_whose_tool_is_slow(host, monitor, folder):
+    host.add_card()
+    (folder / "answer").write_text(Output().text)
+    monitor.configure(disable=[], mlxlink=fake_tool(folder, f"sleep 1.5; cat {folder}/answer"))
+    with ThreadPoolExecutor(1) as pool:
+        doctor = pool.submit(monitor.run, "linkhealth", "doctor")
+        wait_until(lambda: calls(folder))
+        assert [run for run in monitor.sample()["readers"] if run.get("gap", {}).get("reason") == "timed_out"] == []
+        assert "stuck" not in doctor.result().stdout
+
+
+def test_a_configuration_from_a_pipe_is_not_lost_on_the_way_to_the_sweep(host, monitor):
+    host.add_card()
+    monitor.options[-1] = "-"
+    for verb in ("show", "sample"):
+        result = monitor.run("linkhealth", verb, input='[readers]\ndisable = ["sysfs"]\n')
+        assert result.returncode == 3 and "the sampler must read it again" in result.stdout + result.stderr
+
+
+def test_the_resident_sampler_never_sweeps_so_seldom_that_its_snapshot_goes_stale(host, monitor):
+    host.add_card()
+    monitor.configure(interval_s=600)
+    with monitor.resident(stderr=subprocess.PIPE, text=True) as sampler:
+        wait_until((monitor.state / "snapshot.json").exists)
+    assert "sweeping every 90 s" in sampler.stderr.read()
+
+
 def test_adapters_share_sweeps_and_run_mlxlink_once_a_minute(host, monitor, folder):
     host.add_card()
     monitor.configure(disable=[], mlxlink=tool_printing(folder, Output()))

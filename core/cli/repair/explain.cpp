@@ -45,7 +45,7 @@ std::string past_section(const Port& port, const Snapshot& snapshot, const Sourc
     // The history behind a published snapshot is the service's, whoever asks.
     if (snapshot.resident && places->state_dir.empty() && places->root.empty() &&
         path_exists(places->published_snapshot()))
-        places->state_dir = "/var/lib/linkhealth";
+        places->state_dir = roots_state_directory;
     const auto history = load_history(*places);
     if (!history) return fmt::format("no history: {}\n", printable(history.error().message));
     const auto memory = history->ports.find(port.identity());
