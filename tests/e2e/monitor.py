@@ -17,7 +17,7 @@ def run(program, *arguments, **options):
     return subprocess.run([BIN / program, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

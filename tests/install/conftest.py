@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "sim"))
+sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("sim", "e2e")]
 
 from fresh_root import fresh_root  # noqa: E402
 from simhost import BUILD  # noqa: E402

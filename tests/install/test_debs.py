@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 
-from booted import booted, wait_until
+from booted import booted
 from fresh_root import APT
+from monitor import wait_until
 from simhost import BUILD, REGISTERS, Host
 
 NAMES = "linkhealth linkhealth-nagios linkhealth-collectd linkhealth-telegraf"
