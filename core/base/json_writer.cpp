@@ -64,7 +64,8 @@ std::string JsonWriter::text() const {
 [[gnu::flatten]] void JsonWriter::field(std::string_view name) { output_->writer.quote_as_it_is(name); }
 
 [[gnu::flatten]] void JsonWriter::string(std::string_view text) {
-    if (std::ranges::all_of(text, [](unsigned char byte) { return is_plain_byte[byte]; })) return field(text);
+    if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return is_plain_byte[byte]; }))
+        return field(text);
     const std::string safe = printable(text);
     output_->writer.String(safe.data(), static_cast<rapidjson::SizeType>(safe.size()));
 }

@@ -82,11 +82,15 @@ bool was_cleared(Reading<double> since_before, Reading<double> since_now, double
 
 }  // namespace
 
+bool CounterTrack::has_taken_in(const Group<Counters>& group, const TrackContext& context) const {
+    return boot_id == context.boot_id && source == group.source && context.boot_s + group.uptime_s <= read_s;
+}
+
 std::optional<CounterTrack::Step> CounterTrack::take_in(const Group<Counters>& group, const TrackContext& context) {
     const double now_s = context.boot_s + group.uptime_s;
     const bool same_boot = boot_id == context.boot_id;
     has_news = false;
-    if (same_boot && source == group.source && now_s <= read_s) return std::nullopt;
+    if (has_taken_in(group, context)) return std::nullopt;
     const double start_s = read_s;
     const bool cleared = same_boot && was_cleared(since_clear_s, group->since_clear_s, now_s - start_s);
     const bool comparable = same_boot && source == group.source && !cleared;

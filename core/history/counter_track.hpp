@@ -65,6 +65,7 @@ struct CounterTrack {
     KeptSums kept_sums = {};
     bool has_news = false;  // its last reading began a baseline, or brought a drop or a burst
 
+    bool has_taken_in(const Group<Counters>& group, const TrackContext& context) const;
     // Nothing for a reading that was taken in before, or that only starts a baseline.
     std::optional<Step> take_in(const Group<Counters>& group, const TrackContext& context);
     // Adds the windows, drops and so on to the counters that they are about. A total that has failed, and could once

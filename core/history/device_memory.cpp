@@ -33,11 +33,13 @@ Steps take_in_groups(DeviceMemory& device, Owner& owner, const HistoryTime& time
             if (!group) return;
             const bool bit_errors = name == "errors";
             CounterTrack& track = device.tracks[std::string(name)];
-            steps.push_back(
-                {name, &track,
-                 track.take_in(group, {time.boot_id, time.boot_s, time.settings.boot_grace_s, name != "counters",
-                                       bit_errors, link_up, owner.kind != DeviceKind::nic})});
-            track.annotate(*group, time.now_s, time.settings.quiet_s);
+            const TrackContext context{time.boot_id, time.boot_s, time.settings.boot_grace_s,   name != "counters",
+                                       bit_errors,   link_up,     owner.kind != DeviceKind::nic};
+            // A GPU's bit errors are carried from sweep to sweep with their windows, until they are read again.
+            const bool carried = bit_errors && owner.kind == DeviceKind::gpu && !group->windows.empty() &&
+                                 track.has_taken_in(group, context);
+            steps.push_back({name, &track, track.take_in(group, context)});
+            if (!carried) track.annotate(*group, time.now_s, time.settings.quiet_s);
         }
     });
     return steps;

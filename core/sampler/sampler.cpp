@@ -122,14 +122,16 @@ void Sampler::obey_orders(Snapshot& snapshot) {
     }
 }
 
-Snapshot Sampler::sweep(const SweepPlan& plan) {
+Snapshot& Sampler::sweep(const SweepPlan& plan) {
+    for (auto& [name, unit] : units_) unit.take_back_links(latest_);
     const Moment started = host_moment(places_.root);
     if (!started.follows(swept_)) {
         // Readings, cursors and refusals are all of one boot.
         units_.clear();
         dormant_.units.clear();
     }
-    Snapshot snapshot{.host = host_name(places_.root), .labels = labels_, .resident = life_ == Life::resident};
+    Snapshot& snapshot = latest_ =
+        Snapshot{.host = host_name(places_.root), .labels = labels_, .resident = life_ == Life::resident};
     auto cards = discover_cards(places_.root, settings_);
     if (!cards) {
         snapshot.taken = started;
@@ -158,7 +160,7 @@ Snapshot Sampler::sweep(const SweepPlan& plan) {
     keeper_.history.take_in(snapshot, history_settings_);
     // Unsaved growth is not lost at a kill: the next run takes its differences from the older baselines. It is at a
     // crash of the host, but each save of a GPU host writes megabytes.
-    const double save_after_s = keeper_.history.has_news ? minute_s : 5 * minute_s;
+    const double save_after_s = keeper_.history.has_news ? minute_s : 10 * minute_s;
     if (has_events || !saved_ || !swept_.follows(*saved_) || swept_.uptime_s - saved_->uptime_s >= save_after_s) save();
     keeper_.report(snapshot);
     return snapshot;

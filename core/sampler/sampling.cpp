@@ -109,7 +109,7 @@ public:
 private:
     void sweep(const Signals& signals, bool afresh) {
         const ReaderSettings& readers = config_.readers;
-        Snapshot snapshot =
+        Snapshot& snapshot =
             sampler_.sweep({afresh ? Freshness::all_readers : Freshness::due_readers, readers.deadline_s,
                             0.8 * std::max(readers.interval_s, afresh ? 10.0 : 0.0), signals.descriptor()});
         note_readers_refusals(snapshot);
@@ -165,7 +165,7 @@ Result<Snapshot> sample_once(const Places& places, const Config& config, const S
     Sampler sampler(places, config, Sampler::Life::one_sweep, worker_lock_directory(places),
                     lock ? "" : lock.error().message);
     const double allowed_s = std::max(time_to_finish_s, deadline_s - steady_s() - time_to_finish_s);
-    Snapshot snapshot = sampler.sweep({request.freshness, allowed_s, allowed_s + 1, signals.descriptor()});
+    Snapshot snapshot = std::move(sampler.sweep({request.freshness, allowed_s, allowed_s + 1, signals.descriptor()}));
     if (signals.take()) return fail("interrupted");
     note_readers_refusals(snapshot);
     if (!lock) note_refusal(snapshot, "state directory", lock.error().message);

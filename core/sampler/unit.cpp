@@ -2,8 +2,14 @@
 
 #include "base/text.hpp"
 #include "host/clock.hpp"
+#include "readers/nvlink/unread_errors.hpp"
 
 namespace linkhealth {
+namespace {
+
+constexpr std::string_view gpu_reader = "nvml";
+
+}  // namespace
 
 std::vector<const ReaderEntry*> Unit::readers() const {
     std::vector<const ReaderEntry*> mine;
@@ -50,14 +56,14 @@ void Unit::start(std::vector<Card> cards, double uptime_s, Freshness freshness, 
 
 void Unit::receive() {
     const bool alive = worker_->channel.receive();
-    while (auto line = worker_->channel.take_line()) {
+    while (const auto line = worker_->channel.take_line()) {
         auto reply = decode_reply(*line);
         if (!reply)
             return abandon(
                 {Missing::malformed, fmt::format("{} gave an unreadable answer: {}", running_, reply.error().message)});
         if (reply->notes) memory_.notes = std::move(*reply->notes);
         if (!reply->starting.empty()) running_ = reply->starting;
-        if (reply->fragment) keep(std::move(*reply->fragment), std::move(*line));
+        if (reply->fragment) keep(std::move(*reply->fragment));
         if (reply->done) deadline_s_.reset();
     }
     if (!alive) abandon({Missing::failed, fmt::format("the worker crashed in {}", running_), "run linkhealth doctor"});
@@ -85,7 +91,7 @@ void Unit::abandon(const Gap& gap) {
     deadline_s_.reset();
 }
 
-void Unit::keep(Fragment fragment, std::string reply) {
+void Unit::keep(Fragment fragment) {
     std::erase(awaited_, fragment.run.reader);
     if (running_ == fragment.run.reader && !fragment.run.gap) running_.clear();
     for (Event& event : fragment.readings.events) events_.emplace_back(fragment.run.uptime_s, std::move(event));
@@ -94,9 +100,8 @@ void Unit::keep(Fragment fragment, std::string reply) {
     const bool failed = fragment.run.gap && fragment.run.gap->reason >= Missing::denied;
     fragment.run.failures = kept.run.failures + (failed ? 1 : 0);
     fragment.run.card = setup_.is_card ? setup_.unit : "";
+    if (setup_.unit == gpu_reader) carry_over_errors(std::move(kept.readings.ports), fragment.readings.ports);
     kept = std::move(fragment);
-    if (!setup_.is_card) last_reply_ = std::move(reply);
-    ports_given_away_ = false;
 }
 
 Readings Unit::outline() const {
@@ -104,10 +109,15 @@ Readings Unit::outline() const {
     return discovered == memory_.fragments.end() ? Readings{.cards = cards_} : discovered->second.readings;
 }
 
-// Copying a GPU host's links would cost a tenth of each sweep. They are seldom wanted twice, and then decoded again.
-std::vector<Port> Unit::give_away_ports(Readings& readings) {
-    if (std::exchange(ports_given_away_, true)) return std::move(decode_reply(last_reply_)->fragment->readings.ports);
-    return std::exchange(readings.ports, {});
+void Unit::take_back_links(Snapshot& snapshot) {
+    if (!std::exchange(has_lent_links_, false)) return;
+    std::vector<Port>& ports = memory_.fragments[setup_.unit].readings.ports = std::move(snapshot.readings.ports);
+    std::erase_if(ports, [](const Port& port) { return port.link.source != gpu_reader; });
+    for (Port& port : ports) {
+        for_each_group(port, []<class T>(std::string_view, Group<T>& group) {
+            if (!group.empty() && group.source != gpu_reader) group = Group<T>{};
+        });
+    }
 }
 
 void Unit::report(Snapshot& snapshot) {
@@ -126,7 +136,8 @@ void Unit::report(Snapshot& snapshot) {
         } else if (!has_run) {
             run.gap = Gap{Missing::not_applicable, "its first reading is under way"};
         }
-        if (has_run && snapshot.resident && !last_reply_.empty()) merged.ports = give_away_ports(last->second.readings);
+        has_lent_links_ = has_run && snapshot.resident && setup_.unit == gpu_reader;
+        if (has_lent_links_) merged.ports = std::exchange(last->second.readings.ports, {});
         if (has_run) merge(merged, last->second.readings);
         // A reader that never got to look leaves it to us to say which groups that costs.
         if (run.gap && (!has_run || (last->second.readings.cards.empty() && run.gap->reason >= Missing::failed))) {

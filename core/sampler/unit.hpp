@@ -26,16 +26,17 @@ public:
     // Whether any reader has told of an event since the last call of report().
     bool has_events() const { return !events_.empty(); }
 
-    // Adds this unit's readings, its readers' runs and, once, its new events. After a resident sampler's snapshot,
-    // memory() may lack the ports.
+    // Adds this unit's readings, its readers' runs and, once, its new events. Copying a GPU host's links would cost a
+    // tenth of each sweep, so a resident sampler's snapshot only borrows them, and they must be taken back before any
+    // other call.
     void report(Snapshot& snapshot);
+    void take_back_links(Snapshot& snapshot);
 
 private:
     std::vector<const ReaderEntry*> readers() const;
     bool disabled(const ReaderEntry& reader) const;
     Readings outline() const;
-    void keep(Fragment fragment, std::string reply = "");
-    std::vector<Port> give_away_ports(Readings& readings);
+    void keep(Fragment fragment);
     void abandon(const Gap& gap);
 
     WorkerSetup setup_;
@@ -46,8 +47,7 @@ private:
     double allowed_s_ = 0;
     std::string running_;
     std::vector<std::string> awaited_;
-    std::string last_reply_;  // that brought a host reader's last fragment, if one did
-    bool ports_given_away_ = false;
+    bool has_lent_links_ = false;
     std::vector<std::pair<double, Event>> events_;  // with the uptime that their age counts from
 };
 

@@ -5,8 +5,8 @@ import statistics
 from metering import resident, simulated
 from simgpu import Gpus, Growing
 
-# Each round is five simulated minutes, and so has one save of the history.
-ROUNDS, SWEEPS = 7, 30
+# Each round is ten simulated minutes, and so has one save of the history.
+ROUNDS, SWEEPS = 7, 60
 GROWTH = dict(sent_bytes=10**11, received_bytes=10**11, lane0_errors=900, lane1_errors=700, fec_bin0=10**9,
               fec_bin1=1500, fec_bin2=2, plr_sent=10**9, plr_received=10**9)
 

@@ -66,11 +66,13 @@ constexpr auto link_counters = std::to_array<LinkCounter>({
 });
 // clang-format on
 
+constexpr std::size_t most_event_counters = std::ranges::count(link_counters, counters, &LinkCounter::place);
+
 Counters& group_of(Port& port, const LinkCounter& counter) {
     Group<Counters>& group = counter.place == counters ? port.counters : port.errors;
     if (!group) {
         group = Counters{};
-        group->totals.reserve(link_counters.size());
+        if (counter.place == counters) group->totals.reserve(most_event_counters);
     }
     return *group;
 }

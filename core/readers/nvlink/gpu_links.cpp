@@ -25,6 +25,18 @@ Reading<LinkState> nvml_link_state(std::uint64_t state) {
 
 bool link_is_up(const Port& port) { return port.link && port.link->state == LinkState::up; }
 
+std::vector<LinkCourse> courses_of(const std::vector<Port>& ports) {
+    std::vector<LinkCourse> courses;
+    courses.reserve(ports.size());
+    for (const Port& port : ports) {
+        LinkCourse& course = courses.emplace_back(LinkCourse{port.number});
+        if (port.link) course.state = port.link->state;
+        if (port.errors) course.drops = port.errors->total(counter::link_downs);
+        if (port.counters) course.failed_recoveries = port.counters->total(counter::failed_recoveries);
+    }
+    return courses;
+}
+
 bool is_never_answered(Status status) { return nvml::is_absent(status) || status == Status::no_permission; }
 
 bool has_failed(const auto& answer) { return !answer && !is_never_answered(answer.error()); }
@@ -79,15 +91,10 @@ Gap nvml_gap(nvml::Library& library, Status status, std::string_view what) {
     }
 }
 
-nvml::Answer<std::vector<Port>> GpuLinks::read() {
+nvml::Answer<std::vector<Port>> GpuLinks::read(bool bit_errors_due) {
     auto ports = read_states();
     if (!ports) return ports;
-    // A link that is not up may refuse what it would otherwise answer.
-    const bool learn = !learnt_ && std::ranges::any_of(*ports, link_is_up);
-    FailedCounts failed;
-    read_field_counters(*ports, learn, failed);
-    read_firmware_counters(*ports, learn, failed);
-    learnt_ = learnt_ || learn;
+    const FailedCounts failed = read_counters(*ports, bit_errors_due);
     // The older counters count other things, so they never stand in for a field that is missing for a moment.
     const bool has_fields = !failed.empty() || std::ranges::any_of(*ports, [](const Port& port) {
         return port.errors || (port.counters && port.counters->total(counter::replays));
@@ -157,10 +164,37 @@ std::string GpuLinks::peer_of(unsigned link) {
     return known->second = fmt::format("{}", fmt::join(parts, " "));
 }
 
-void GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn, FailedCounts& failed) {
+GpuLinks::Kind GpuLinks::kind_of(const LinkCounter& counter) {
+    const bool is_event = counter.place == LinkCounter::Place::counters || counter.name == counter::link_downs;
+    return is_event ? Kind::events : Kind::bit_errors;
+}
+
+FailedCounts GpuLinks::read_counters(std::vector<Port>& ports, bool bit_errors_due) {
+    // A link that is not up may refuse what it would otherwise answer.
+    const bool learn = !learnt_ && std::ranges::any_of(ports, link_is_up);
+    learnt_ = learnt_ || learn;
+    FailedCounts failed;
+    const auto read_all = [&](Kind kind) {
+        read_field_counters(ports, kind, learn, failed);
+        read_firmware_counters(ports, kind, learn, failed);
+    };
+    read_all(Kind::events);
+    auto courses = courses_of(ports);
+    has_read_bit_errors_ = bit_errors_due || !failed.empty() || courses != courses_;
+    if (has_read_bit_errors_) read_all(Kind::bit_errors);
+    for (Port& port : ports) {
+        if (has_read_bit_errors_) links_with_errors_[port.number] = bool(port.errors);
+        if (links_with_errors_[port.number] && !port.errors) port.errors = Counters{};
+    }
+    courses_ = failed.empty() ? std::move(courses) : std::vector<LinkCourse>();
+    return failed;
+}
+
+void GpuLinks::read_field_counters(std::vector<Port>& ports, Kind kind, bool learn, FailedCounts& failed) {
     std::vector<const LinkCounter*> asked;
     for (const LinkCounter& counter : link_counter_table()) {
-        if (counter.field != 0 && !absent_fields_.contains(counter.field)) asked.push_back(&counter);
+        if (kind_of(counter) == kind && counter.field != 0 && !absent_fields_.contains(counter.field))
+            asked.push_back(&counter);
     }
     std::ranges::stable_sort(asked, {}, &LinkCounter::name);  // the order in which they are cheapest to store
     std::vector<nvml::FieldValue> entries;
@@ -175,11 +209,12 @@ void GpuLinks::read_field_counters(std::vector<Port>& ports, bool learn, FailedC
     }
 }
 
-void GpuLinks::read_firmware_counters(std::vector<Port>& ports, bool learn, FailedCounts& failed) {
+void GpuLinks::read_firmware_counters(std::vector<Port>& ports, Kind kind, bool learn, FailedCounts& failed) {
     std::vector<const LinkCounter*> asked;
     for (const LinkCounter& counter : link_counter_table()) {
         const bool has_field = counter.field != 0 && !absent_fields_.contains(counter.field);
-        if (counter.port_counter != 0 && !has_field && !absent_port_counters_.contains(counter.port_counter))
+        if (kind_of(counter) == kind && counter.port_counter != 0 && !has_field &&
+            !absent_port_counters_.contains(counter.port_counter))
             asked.push_back(&counter);
     }
     std::vector<nvml::PortCounter> entries;

@@ -4,6 +4,7 @@
 #include "decode/nvlink/fabric_health.hpp"
 #include "model/nvlink.hpp"
 #include "readers/nvlink/seen_drops.hpp"
+#include "readers/nvlink/unread_errors.hpp"
 #include "readers/sysfs_reader.hpp"
 
 namespace linkhealth {
@@ -35,7 +36,7 @@ OpenGpu::OpenGpu(nvml::Library& library, nvml::Device device, int position)
 
 nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadContext& context) {
     card.identity = identity_;
-    auto links = links_.read();
+    auto links = read_links(context);
     if (!links) return links.error();
     const auto mig = library_.mig_enabled(device_);
     count_seen_drops(*links, card.address, mig.value_or(false), context);
@@ -43,6 +44,7 @@ nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadConte
         port.address = port.card = card.address;
         port.label = fmt::format("gpu{}:{}", index_, port.number);
         port.protocol = Protocol::nvlink;
+        if (port.errors && !links_.has_read_bit_errors()) mark_errors_unread(port);
         ports.push_back(std::move(port));
     }
 
@@ -61,6 +63,15 @@ nvml::Status OpenGpu::read(Card& card, std::vector<Port>& ports, const ReadConte
     card.gpu = std::move(gpu);
     read_pcie(card, context);
     return nvml::Status::success;
+}
+
+// Bit errors are three quarters of what a link is asked, and their windows move by the minute. GPUs take turns.
+nvml::Answer<std::vector<Port>> OpenGpu::read_links(const ReadContext& context) {
+    constexpr int turns = 8;
+    const bool due = context.uptime_s >= bit_errors_due_s_.value_or(0);
+    const double share = bit_errors_due_s_ ? 1 : 1 - static_cast<double>(index_ % turns) / turns;
+    if (due) bit_errors_due_s_ = context.uptime_s + share * due_after_s(context.settings.slow_interval_s);
+    return links_.read(due);
 }
 
 void OpenGpu::read_fabric(Gpu& gpu) {

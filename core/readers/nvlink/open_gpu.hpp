@@ -14,6 +14,7 @@ public:
     nvml::Status read(Card& card, std::vector<Port>& ports, const ReadContext& context);
 
 private:
+    nvml::Answer<std::vector<Port>> read_links(const ReadContext& context);
     void read_fabric(Gpu& gpu);
     Reading<bool> read_busy();
     void read_pcie(Card& card, const ReadContext& context);
@@ -25,6 +26,7 @@ private:
     CardIdentity identity_;
     PcieMode best_pcie_;
     GpuLinks links_;
+    std::optional<double> bit_errors_due_s_;
     Card path_;  // the PCIe path as the kernel last showed it
     std::optional<double> path_read_s_;
 };

@@ -1,0 +1,68 @@
+"""The resident sampler reads a simulated GPU's bit errors by the minute, and all else in each sweep."""
+
+import pytest
+import simgpu
+from monitor import wait_until
+from simgpu import Gpus, Refusal
+
+
+@pytest.fixture
+def gpus(host, monitor):
+    gpus = Gpus(host, monitor.environment)
+    gpus.add("GB200", 2)
+    host.add_card()
+    monitor.configure(interval_s=0.2, deadline_s=120)
+    with monitor.resident():
+        wait_until((monitor.state / "snapshot.json").exists)
+        yield gpus
+
+
+def swept_after(monitor, seconds):
+    """The report of a sweep that read the GPUs at the new time."""
+    def fresh():
+        report = monitor.show()
+        runs = [run for run in report["snapshot"]["readers"] if run["reader"] == "nvml"]
+        return report if runs and runs[0]["uptime_s"] == monitor.host.uptime else None
+
+    monitor.host.advance(seconds)
+    return wait_until(fresh)
+
+
+def symbol_errors(report, label):
+    return report.port(label)["errors"]["value"]["totals"]["symbol_errors"]
+
+
+def test_bit_errors_keep_their_last_reading_and_its_finding_until_they_are_due(monitor, gpus):
+    gpus[0].count(3, symbol_errors=100)
+    found = swept_after(monitor, 60)
+    assert found.outcome == ("CRITICAL", "nvlink.ber")
+    gpus[0].count(3, symbol_errors=300, recoveries=1)
+    for _ in range(5):
+        between = swept_after(monitor, 10)
+        assert between.outcome == ("CRITICAL", "nvlink.ber", "nvlink.errors")
+        assert between.port("gpu0:3")["errors"] == found.port("gpu0:3")["errors"]
+        assert between.port("gpu0:3")["link"]["value"] == found.port("gpu0:3")["link"]["value"]
+        assert between.port("gpu0:3")["counters"]["value"]["totals"]["link_downs"] == 0
+        assert len(between["snapshot"]["readings"]["ports"]) == 37
+    assert symbol_errors(swept_after(monitor, 10), "gpu0:3") == 300
+
+
+@pytest.mark.parametrize("happen", [
+    lambda gpu: gpu.state(simgpu.DOWN, 5), lambda gpu: gpu.count(5, link_downs=1),
+    lambda gpu: gpu.count(5, failed_recoveries=1), lambda gpu: gpu.count(5, overruns=Refusal(simgpu.UNKNOWN_ERROR))],
+    ids=["down", "drop", "failed recovery", "no answer"])
+def test_a_gpus_bit_errors_are_read_at_once_when_one_of_its_links_changes(monitor, gpus, happen):
+    swept_after(monitor, 60)
+    for gpu in gpus:
+        gpu.count(3, symbol_errors=1)
+    happen(gpus[1])
+    report = swept_after(monitor, 10)
+    assert (symbol_errors(report, "gpu0:3"), symbol_errors(report, "gpu1:3")) == (0, 1)
+
+
+def test_bit_errors_are_not_carried_past_a_failure(monitor, gpus):
+    gpus[0].count(3, symbol_errors=Refusal(simgpu.UNKNOWN_ERROR), symbol_ber=Refusal(simgpu.UNKNOWN_ERROR))
+    for seconds in (60, 10):
+        assert swept_after(monitor, seconds).port("gpu0:3")["errors"]["gap"]["reason"] == "failed"
+    gpus[0].count(3, symbol_errors=0)
+    assert swept_after(monitor, 10).outcome == ("OK",)
