@@ -9,7 +9,7 @@
 namespace linkhealth {
 
 struct ScannedFile {
-    std::string bytes;         // of a log: its beginning, and after that the lines without a time stamp
+    std::string bytes;         // of a log: its beginning, and after that the lines that may be a tool's
     std::optional<Error> cut;  // why `bytes` end early, which matters only if they are a tool's output
     Readings log;              // with nothing in `logs` if the file holds none
 };

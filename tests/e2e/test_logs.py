@@ -94,7 +94,8 @@ def test_a_log_past_the_size_limit_is_streamed_in_constant_memory():
 def test_a_tools_output_is_judged_wherever_it_lies_in_a_long_log(folder, before, after, opening, line_end):
     quiet = f"{opening}usb 1-1: new device, and a few more words to fill the line\n"
     text = f"{opening}{LINK_DOWN}\n{quiet * before}{Output(effective_ber=1e-9).text}{quiet * after}"
-    assert judge(folder, text.replace("\n", line_end)).outcome == ("CRITICAL", "ber.effective", "nvlink.signal_integrity")
+    report = judge(folder, text.replace("\n", line_end))
+    assert report.outcome == ("CRITICAL", "ber.effective", "nvlink.signal_integrity")
 
 
 def test_a_tools_output_that_is_too_long_to_lie_beside_a_log_is_refused(folder):

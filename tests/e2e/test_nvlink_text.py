@@ -27,6 +27,7 @@ def subjects(report):
 @pytest.mark.parametrize("text, found", [
     (gpu() + states(), []),
     (gpu() + states([3]), [("nvlink.down", "gpu0:3")]),
+    (gpu() + gpu(1) + states(), [("nvlink.down", "gpu0")]),
     (gpu() + states() + gpu(1) + INACTIVE, [("nvlink.down", "gpu1")]),
     (gpu() + states(links=range(1, 18)) + gpu(1) + states(), [("nvlink.down", "gpu0")]),
     (gpu(name="H100 PCIe") + states([4, 5, 10, 11, 16, 17]), []),
@@ -47,12 +48,29 @@ def test_link_states(folder, text, found):
     (gpu() + states(speed="26,562"), "cannot be read"),
     (gpu() + counters(0, {"CRC Errors": "1,204"}), "cannot be read"),
     (states(), "no GPU line"),
+    (gpu() + gpu(1) + gpu(2) + gpu() + states(), "0 of GPU 1's 18 links"),
+    (gpu() + states() + "n2: NVIDIA-SMI has failed because it couldn't communicate\n", "reports a failure"),
     (gpu() + counters(0, {"Data Tx": "7 KiB"}), "nvlink -s and -e"),
     (gpu() + states(links=range(65)), "limit of 64 links"),
 ])
 def test_flawed_output_is_unknown_and_says_why(folder, text, says):
     report = judge(folder, text)
     assert report["state"] == "UNKNOWN" and says in report.finding("monitor.blind")["summary"]
+
+
+def test_hosts_whose_lines_are_mixed_are_kept_apart(folder):
+    first = (gpu() + states([3])).splitlines(keepends=True)
+    second = (gpu().replace("simulated", "other") + states()).splitlines(keepends=True)
+    mixed = "".join(f"n1: {one}n2: {other}" for one, other in zip(first, second))
+    assert subjects(judge(folder, mixed)) == [("nvlink.down", "gpu0:3")]
+
+
+@pytest.mark.parametrize("lines_before", [5, 900, 9000])
+def test_output_that_a_script_has_logged_is_judged_however_long_the_log(folder, lines_before):
+    log = "Jul 09 10:42:46 n1 kernel: usb 1-1: new device, and a few more words\n" * lines_before
+    printed = "".join(gpu(index) + states([3] if index == 99 else []) for index in range(100))
+    logged = "".join(f"Jul 09 10:42:47 n1 check.sh[12]: {line}\n" for line in printed.splitlines())
+    assert subjects(judge(folder, log + logged)) == [("nvlink.down", "gpu99:3")]
 
 
 def test_states_and_errors_in_one_file_however_it_was_saved(folder):

@@ -15,10 +15,15 @@ bool UnstampedLines::is_stamped(std::string_view line) {
 }
 
 void UnstampedLines::sift(std::string_view bytes, std::string& kept) {
+    constexpr std::string_view gpu_header = "(UUID:";
+    has_listed_gpus_ =
+        (has_listed_gpus_ ? *has_listed_gpus_ : contains(kept, gpu_header)) || contains(bytes, gpu_header);
     const char line_end = contains(bytes, "\n") ? '\n' : '\r';
     while (!bytes.empty()) {
         const auto line = bytes.substr(0, std::min(bytes.find(line_end), bytes.size() - 1) + 1);
-        if (!in_mid_line_) keeping_ = !is_stamped(line);
+        const bool may_list_gpu =
+            *has_listed_gpus_ && (line.back() != line_end || contains(line, "GPU") || contains(line, "Link "));
+        if (!in_mid_line_) keeping_ = may_list_gpu || !is_stamped(line);
         if (keeping_) kept += line;
         in_mid_line_ = line.back() != line_end;
         bytes.remove_prefix(line.size());

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace linkhealth {
 
-// Sifts from a log what may be a tool's output, saved in the same file: the lines without a time stamp.
+// Sifts from a log what may be a tool's output, saved in the same file: the lines without a time stamp, and
+// nvidia-smi's, which are understood behind a logger's prefix too.
 class UnstampedLines {
 public:
     // Takes the next bytes, cut anywhere. A line that began before the first call is kept.
@@ -16,6 +18,7 @@ private:
 
     bool in_mid_line_ = true;
     bool keeping_ = true;
+    std::optional<bool> has_listed_gpus_;
     std::string last_opening_;  // of a line with a stamp in brackets
 };
 

@@ -33,16 +33,25 @@ struct ListedGpu {
     Gpu gpu;
     std::string name, lost_address;
     std::map<int, Port> links;
-    int states = 0;
+    int states = 0, headers = 0;
 };
 
 class SmiListing {
 public:
     void take(std::string_view line) {
         const std::string lowered = lower_case(line);
+        // pdsh and clush put "host: " in front, and mix the hosts' lines.
+        const auto first_word = line.substr(0, line.find_first_of(" \t"));
+        if (const auto host = current_of_host_.find(first_word); host != current_of_host_.end())
+            current_ = host->second;
         if (contains(lowered, "unable to determine the device handle")) return take_lost_gpu(lowered);
-        if (const auto gpu = after_numbered(line, lowered, "gpu"); gpu && contains(lowered, "(uuid"))
-            return take_gpu(*gpu);
+        if (const auto gpu = after_numbered(line, lowered, "gpu"); gpu && contains(lowered, "(uuid")) {
+            take_gpu(*gpu);
+            if (first_word.ends_with(':')) current_of_host_[std::string(first_word)] = current_;
+            return;
+        }
+        if (contains(lowered, "nvidia-smi has failed") || contains(lowered, "failed to initialize nvml"))
+            return flag(line, "reports a failure");
         if (current_ != nullptr && (lowered.starts_with("link ") || contains(lowered, "support nvlink")))
             speaks_of_links_ = true;
         if (const auto link = after_numbered(line, lowered, "link")) return take_link(*link, line);
@@ -100,6 +109,7 @@ private:
         });
         current_ = known == gpus_.end() ? another_gpu() : &*known;
         if (current_ == nullptr) return;
+        ++current_->headers;
         current_->gpu.index = header.number;
         current_->gpu.uuid = uuid;
         current_->name = shortened(printable(trim(header.rest.substr(0, bracket))), 96);
@@ -139,12 +149,14 @@ private:
         return true;
     }
 
-    // A short list means missing links only where the output goes on and shows a fuller one.
+    // A short list means missing links only where the output goes on and shows a fuller one. A GPU that is named less
+    // often than that one, as by -L before -i, may not have been asked.
     void check_whole(ListedGpu& listed) {
         if (listed.gpu.lost || listed.gpu.all_links_inactive) return;
         const int expected = gpu_board(listed.name).links;
         const auto is_full = [&](const ListedGpu& other) {
-            return other.name == listed.name && other.states >= expected;
+            return other.name == listed.name && other.states >= expected &&
+                   (listed.states > 0 || listed.headers >= other.headers);
         };
         const bool shows_states = std::ranges::any_of(gpus_, &ListedGpu::states);
         if (shows_states &&
@@ -176,6 +188,7 @@ private:
 
     std::deque<ListedGpu> gpus_;
     ListedGpu* current_ = nullptr;
+    ByName<ListedGpu*> current_of_host_;
     bool recognised_ = false, speaks_of_links_ = false;
     std::string flaw_;
 };
