@@ -173,8 +173,9 @@ std::vector<Coverage> coverage_of(const Snapshot& snapshot, std::span<const Port
     for (const ReaderRun& run : snapshot.readers) {
         const bool told_apart = run.reader == "scheduler" || run.reader.starts_with("site:");
         if (!run.card.empty() || !run.gap) continue;
-        // NVML does not tell of Xids.
-        const bool hides_xids = has_nvlinks && run.reader == "kmsg" && run.gap->reason == Missing::denied;
+        // NVML tells of neither Xids nor SXids.
+        const bool reads_log = run.reader == "kmsg" || run.reader == "fabric_manager";
+        const bool hides_xids = has_nvlinks && reads_log && run.gap->reason == Missing::denied;
         if (run.reader == name_of(DeviceKind::nvswitch) || (hides_xids && !run.gap->worked_before)) {
             count_coverage(all, Family::nvlink, run.reader, &*run.gap);
         } else if (run.gap->worked_before && !told_apart) {

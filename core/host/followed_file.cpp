@@ -69,7 +69,8 @@ Result<FileCursor> read_lines_from(const FollowedFile& file, std::uint64_t offse
         const std::size_t whole_lines = block->rfind('\n') + 1;
         if (whole_lines == 0 && block->size() < block_bytes) break;  // the writer is in the middle of a line
         if (whole_lines > 0) block->resize(whole_lines);
-        visit(*block);
+        // A writer that does not append leaves a hole when its file is truncated.
+        visit(std::string_view(*block).substr(std::min(block->find_first_not_of('\0'), block->size())));
         offset += block->size();
     }
     return FileCursor{file.inode, offset, fingerprint_before(file, offset)};
@@ -81,7 +82,12 @@ Result<FileCursor> follow_file(const std::string& path, const std::optional<File
                                const std::function<void(std::string_view)>& visit) {
     const auto file = open_followed(path);
     if (!file && (!cursor || file.error().code != ENOENT)) return fail(file.error());
-    if (!cursor) return read_lines_from(*file, file->size - std::min(file->size, max_followed_bytes), visit);
+    if (!cursor) {
+        // Beside an empty file, the writer may still keep to the renamed one.
+        const auto renamed = open_followed(path + ".1");
+        const FollowedFile& first = file->size == 0 && renamed ? *renamed : *file;
+        return read_lines_from(first, first.size - std::min(first.size, max_followed_bytes), visit);
+    }
 
     const bool continues = file && holds_cursor(*file, *cursor);
     if (continues && file->inode == cursor->inode) return read_lines_from(*file, cursor->offset, visit);

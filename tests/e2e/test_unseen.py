@@ -40,12 +40,13 @@ def test_a_port_is_missing_only_if_its_reader_answered(host, monitor, folder, ma
     assert judge(folder, json.dumps(snapshot), config=EXPECTED_UP.format(match)).outcome == outcome
 
 
-def test_nvlinks_are_not_fully_checked_without_the_kernel_log(host, monitor, folder):
+@pytest.mark.parametrize("reader", ["kmsg", "fabric_manager"])
+def test_nvlinks_are_not_fully_checked_without_the_logs(host, monitor, folder, reader):
     Gpus(host, monitor.environment).add("H100 SXM")
     snapshot = monitor.sample()
     assert judge(folder, json.dumps(snapshot), options=["--require", "nvlink"]).outcome == ("OK",)
-    [kmsg] = [run for run in snapshot["readers"] if run["reader"] == "kmsg"]
-    kmsg["gap"] = {"reason": "denied"}
+    [log] = [run for run in snapshot["readers"] if run["reader"] == reader]
+    log["gap"] = {"reason": "denied"}
     assert judge(folder, json.dumps(snapshot)).outcome == ("OK",)
     assert judge(folder, json.dumps(snapshot), options=["--require", "nvlink"]).outcome == ("UNKNOWN", "monitor.blind")
 

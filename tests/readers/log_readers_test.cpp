@@ -156,6 +156,42 @@ TEST_CASE("Fabric Manager's log is followed across rotation and truncation") {
     CHECK(host.read_fabric_manager().events.empty());
 }
 
+TEST_CASE("Fabric Manager's old lines are not new when its log is trimmed, nor when they are stamped ahead") {
+    LoggingHost host;
+    const std::string kept = switch_error_line(2, 90 * 86400);
+    host.append(fabric_manager_path, switch_error_line(1, -7 * 3600) + kept);
+    CHECK(host.read_fabric_manager().events.empty());
+    REQUIRE(replace_file(host.root + fabric_manager_path, kept + switch_error_line(3), 0600));
+    CHECK(event_briefs(host.read_fabric_manager()) == Briefs{"sxid #3"});
+}
+
+TEST_CASE("Fabric Manager is heard though it has not reopened its log") {
+    LoggingHost host;
+    const std::string path = host.root + fabric_manager_path;
+    host.append(fabric_manager_path, switch_error_line(1, 90 * 86400));
+    SECTION("renamed before the first reading") {
+        REQUIRE(rename_file(path, path + ".1"));
+        host.append(fabric_manager_path, "");
+        CHECK(host.read_fabric_manager().events.empty());
+        host.append(fabric_manager_path + std::string(".1"), switch_error_line(2));
+    }
+    SECTION("truncated, and written at the old offset") {
+        CHECK(host.read_fabric_manager().events.empty());
+        REQUIRE(replace_file(path, std::string(100'000, '\0') + switch_error_line(2), 0600));
+    }
+    CHECK(event_briefs(host.read_fabric_manager()) == Briefs{"sxid #2"});
+}
+
+TEST_CASE("a log of Fabric Manager's that goes away is missed") {
+    LoggingHost host;
+    host.append(fabric_manager_path, switch_error_line(1));
+    host.read_fabric_manager();
+    remove_file(host.root + fabric_manager_path);
+    host.read_fabric_manager();
+    REQUIRE(host.gap);
+    CHECK(host.gap->reason == Missing::failed);
+}
+
 TEST_CASE("a half-written line waits, and an added line is new in any time zone") {
     LoggingHost host;
     const std::string line = switch_error_line(12, 8 * 3600);
