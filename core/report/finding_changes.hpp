@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "health/verdict.hpp"
 
@@ -14,6 +15,7 @@ public:
 
 private:
     std::map<std::pair<std::string, std::string>, Finding> open_;
+    std::set<std::string> ports_with_findings_;
 };
 
 }  // namespace linkhealth

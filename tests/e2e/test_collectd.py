@@ -1,11 +1,13 @@
 """The plugin in the real collectd, and through its network plugin into the real InfluxDB."""
 
 import json
+import os
 import subprocess
 
 import pytest
 
 from ib_tools import Wiring
+from simgpu import UNKNOWN_ERROR, Gpus
 from simhost import SANITIZER_RUNTIME
 from stacks.collectd import PLUGIN, aimed_at, collectd, configuration
 from stacks.faults import FAULTY_BER, HEALTHY_BER, AgeingLink, hung_tool
@@ -85,6 +87,21 @@ def test_a_finding_is_notified_when_it_appears_changes_and_clears(monitor, host,
     assert [(severity, subject) for severity, subject, _ in notified] == [
         ("WARNING", card.address), ("FAILURE", card.address), ("OKAY", card.address)]
     assert "107" in notified[1][2] and "cleared" in notified[2][2]
+
+
+def test_a_links_finding_does_not_clear_while_its_gpu_cannot_be_read(monitor, host, folder):
+    environment = dict(os.environ)
+    gpu = Gpus(host, environment).add("GB200")
+    with collectd(folder, aimed_at(monitor), env=environment) as daemon:
+        daemon.wait_until(lambda: daemon.value("host", "state") == 0)
+        gpu.count(3, integrity_errors=1)
+        host.advance(60)
+        daemon.wait_until(lambda: daemon.notifications("nvlink.errors"))
+        for count, status in enumerate((UNKNOWN_ERROR, 0), start=1):
+            gpu.fail(status)
+            host.advance(60)
+            daemon.wait_until(lambda: len(daemon.notifications("monitor.blind")) >= count)
+    assert [severity for severity, _, _ in daemon.notifications("nvlink.errors")] == ["FAILURE"]
 
 
 @runs_a_shell
