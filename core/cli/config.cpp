@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "cli/policy_text.hpp"
 #include "cli/verbs.hpp"
+#include "host/trusted_path.hpp"
 
 namespace linkhealth {
 namespace {
@@ -50,8 +51,12 @@ int run_config(Invocation& invocation) {
     if (const auto over = invocation.parse(
             {flag_option("learn", 0, "print [[port]] blocks that expect this host as it is now", learn)}))
         return *over;
-    invocation.sources.reads_no_host = !learn;
     auto observer = Observer::open(invocation.sources);
+    if (!observer && !learn && tells_of_refusal(observer.error().message)) {
+        complain({"the sampler would not take this file: " + observer.error().message});
+        invocation.sources.reads_no_host = true;
+        observer = Observer::open(invocation.sources);
+    }
     if (!observer) return complain(observer.error());
     if (learn) return print_learnt(*observer);
     fmt::print("{}", config_toml(observer->config()));

@@ -166,7 +166,9 @@ def test_another_users_configuration_serves_where_it_chooses_nothing_to_run_or_r
     draft.write_text('[labels]\nrack = "r1"\n')
     give_away(draft)
     assert run("linkhealth", "fleet", "--config", draft, monitor.state / "snapshot.json").returncode == 0
-    assert "r1" in run("linkhealth", "config", "--config", draft).stdout
+    printed = run("linkhealth", "config", "--config", draft)
+    assert printed.returncode == 0 and "r1" in printed.stdout
+    assert_refused(printed.stderr, draft)
     assert_refused(run("linkhealth", "config", "--learn", "--config", draft).stderr, draft)
     draft.write_text(f'[readers]\ncabling_plan = "{folder}/secret"\n')
     assert_refused(run("linkhealth", "fabric", "--config", draft, "--input", "/dev/null").stderr, draft)
