@@ -174,6 +174,13 @@ void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
     counters.totals_superseded = totals_disowned || observed_s >= long_window_s;
 }
 
+void CounterTrack::mark_lost(Group<Counters>& group, std::string_view this_boot) const {
+    if (boot_id != this_boot || source != group.source) return;
+    for (std::size_t i = 0; i < std::min(names.size(), baselines.size()); ++i) {
+        if (baselines[i].value) group->totals.emplace(names[i], Missing::stale);
+    }
+}
+
 void CounterTrack::start_over() { *this = CounterTrack{.totals_disowned = true}; }
 
 Reading<double> CounterTrack::rate(const std::optional<Step>& step, std::string_view counter) const {

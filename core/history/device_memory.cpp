@@ -80,6 +80,24 @@ TraceSample trace_sample(const Port& port, const Link& link, const Card* card, c
     return sample;
 }
 
+// NVML may call a field unsupported that it answered before, and a site reader may leave a group out.
+void mark_lost_readings(const DeviceMemory& device, Port& port, const HistoryTime& time) {
+    const bool is_up = port.link && port.link->state == LinkState::up;
+    const auto from_site = [](const auto& entry) { return entry.second == "site"; };
+    const bool is_gpu = port.kind == DeviceKind::gpu && is_up;
+    if (!is_gpu && !std::ranges::all_of(device.worked, from_site)) return;
+    for_each_group(port, [&]<class T>(std::string_view name, Group<T>& group) {
+        const auto worked = device.worked.find(name);
+        if (worked == device.worked.end() || (is_gpu && worked->second != port.link.source)) return;
+        if (group.empty() && (is_up || (name == "link" && !port.phy)))
+            group = Gap{Missing::failed, fmt::format("the {} reader no longer gives its {}", worked->second, name)};
+        if constexpr (std::same_as<T, Counters>) {
+            const auto track = device.tracks.find(name);
+            if (is_gpu && group && track != device.tracks.end()) track->second.mark_lost(group, time.boot_id);
+        }
+    });
+}
+
 void notice_module_swap(PortMemory& memory, const Port& port) {
     if (!port.module || port.module->serial.empty()) return;
     if (!memory.module_serial.empty() && memory.module_serial != port.module->serial) {
@@ -120,6 +138,7 @@ void CardMemory::take_in(Card& card, const HistoryTime& time) {
 
 void PortMemory::take_in(Port& port, const Card* card, const HistoryTime& time) {
     notice_module_swap(*this, port);
+    mark_lost_readings(device, port, time);
     const Link link = port.combined_link();
     Past& seen = outline.past;
     // An NVSwitch's export may give no state. Then a port that it stops listing is the only sign.

@@ -18,8 +18,9 @@ struct Job {
     std::vector<std::string> standby;  // slow readers to run only if the cheap ones show that a link has changed
     Notes notes;
     bool every_source = false;  // readers are not told what others have read
+    bool afresh = false;
     double allowed_s = 0;
-    LH_FIELDS(cards, due, standby, notes, every_source, allowed_s)
+    LH_FIELDS(cards, due, standby, notes, every_source, afresh, allowed_s)
 };
 
 // What one reader found.

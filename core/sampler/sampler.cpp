@@ -100,13 +100,15 @@ void Sampler::await_workers(const SweepPlan& plan) {
     }
 }
 
-void Sampler::obey_orders(Snapshot& snapshot) {
+bool Sampler::obey_orders(Snapshot& snapshot) {
     auto orders = has_state_ ? read_orders(places_) : Orders{};
-    if (!orders)
-        return snapshot.troubles.push_back(
-            {"silences", {Missing::malformed, "not read: " + orders.error().message}, false});
+    if (!orders) {
+        snapshot.troubles.push_back({"silences", {Missing::malformed, "not read: " + orders.error().message}, false});
+        return false;
+    }
     snapshot.silences = std::move(orders->silences);
     History& history = keeper_.history;
+    const double forgotten_until_s = history.host.forgotten_until_unix_s;
     for (const Orders::Forget& forget : orders->forgets) {
         if (forget.at_unix_s <= history.host.forgotten_until_unix_s) continue;
         history.forget([&](const Port& port) { return forget.match == "*" || port_matches(forget.match, port); },
@@ -120,6 +122,7 @@ void Sampler::obey_orders(Snapshot& snapshot) {
         history.host.forgotten_until_unix_s = forget.at_unix_s;
         saved_.reset();
     }
+    return history.host.forgotten_until_unix_s != forgotten_until_s;
 }
 
 Snapshot& Sampler::sweep(const SweepPlan& plan) {
@@ -138,14 +141,15 @@ Snapshot& Sampler::sweep(const SweepPlan& plan) {
         snapshot.troubles.push_back({snapshot.host, {Missing::malformed, cards.error().message}});
         return snapshot;
     }
-    obey_orders(snapshot);
+    // A reading from before the order would make the errors since then look new.
+    const Freshness freshness =
+        obey_orders(snapshot) ? std::max(plan.freshness, Freshness::all_readers) : plan.freshness;
     align_units(*cards);
     // Workers that were slower than the last wait have answered in the meantime.
     for (auto& [name, unit] : units_) {
         while (unit.busy() && !wait_for_input(std::array{unit.descriptor()}, 0).empty()) unit.receive();
         const auto card = std::ranges::find(*cards, name, &Card::address);
-        unit.start(card == cards->end() ? *cards : std::vector{*card}, started.uptime_s, plan.freshness,
-                   plan.allowed_s);
+        unit.start(card == cards->end() ? *cards : std::vector{*card}, started.uptime_s, freshness, plan.allowed_s);
     }
     await_workers(plan);
 

@@ -33,7 +33,8 @@ public:
 private:
     void align_units(const std::vector<Card>& cards);
     void await_workers(const SweepPlan& plan);
-    void obey_orders(Snapshot& snapshot);
+    // True if something was forgotten.
+    bool obey_orders(Snapshot& snapshot);
 
     Places places_;
     Life life_;

@@ -1,5 +1,7 @@
 #include "sampler/unit.hpp"
 
+#include <tuple>
+
 #include "base/text.hpp"
 #include "host/clock.hpp"
 #include "readers/nvlink/unread_errors.hpp"
@@ -8,6 +10,14 @@ namespace linkhealth {
 namespace {
 
 constexpr std::string_view gpu_reader = "nvml";
+
+// Two ports of one label would share their series. A site's port that has only a label is the known one of that name.
+void identify_by_label(std::vector<Port>& ports, const std::vector<Port>& known) {
+    for (Port& port : ports) {
+        const auto same = port.address.empty() ? std::ranges::find(known, port.label, &Port::label) : known.end();
+        if (same != known.end()) std::tie(port.address, port.number) = std::tie(same->address, same->number);
+    }
+}
 
 }  // namespace
 
@@ -39,6 +49,9 @@ void Unit::start(std::vector<Card> cards, double uptime_s, Freshness freshness, 
                          (setup_.is_card && reader->pace == Pace::cheap) ||
                          uptime_s - last->second.run.uptime_s >= due_after_s(reader->interval_s(setup_.settings));
         (due ? job.due : job.standby).emplace_back(reader->name);
+        // A gap has taken the place of the last reading.
+        if (freshness >= Freshness::all_readers || (last != memory_.fragments.end() && last->second.run.gap))
+            job.afresh = true;
     }
     if (job.due.empty() && !setup_.is_card) return;
 
@@ -157,6 +170,7 @@ void Unit::report(Snapshot& snapshot) {
         merged.events.push_back(std::move(event));
     }
     events_.clear();
+    if (!setup_.is_card) identify_by_label(merged.ports, snapshot.readings.ports);
     merge(snapshot.readings, std::move(merged));
 }
 

@@ -42,6 +42,7 @@ public:
         outline_ = {.cards = std::move(job.cards)};
         known_ = {};
         every_source_ = job.every_source;
+        afresh_ = job.afresh;
         {
             // Held by a worker of an earlier run for as long as it is stuck, and so never joined by a second.
             // Doctor's workers take it too, for as long as their tools need.
@@ -104,8 +105,8 @@ private:
         send({.starting = std::string(name)});
         const double started_s = steady_s();
         Fragment fragment{{.reader = std::string(name), .uptime_s = host_uptime_s(setup_.root)}, outline_};
-        fragment.run.gap =
-            read(fragment.readings, ReadContext{setup_.root, setup_.settings, known_, notes_, fragment.run.uptime_s});
+        fragment.run.gap = read(fragment.readings, ReadContext{setup_.root, setup_.settings, known_, notes_,
+                                                               fragment.run.uptime_s, afresh_});
         fragment.run.duration_s = std::round((steady_s() - started_s) * 1e6) / 1e6;
         stamp(fragment.readings, name, fragment.run.uptime_s);
         if (!setup_.is_card) drop_untouched_cards(fragment.readings);
@@ -127,7 +128,7 @@ private:
     std::map<std::string_view, std::unique_ptr<Reader>> readers_;
     Notes notes_, sent_notes_;
     Readings outline_, known_;
-    bool every_source_ = false;
+    bool every_source_ = false, afresh_ = false;
 };
 
 }  // namespace

@@ -145,3 +145,18 @@ def test_a_bound_driver_that_is_not_loaded_has_failed(host, monitor, gpus):
     gpus.fault(nvmlInit_v2=simgpu.DRIVER_NOT_LOADED)
     report = monitor.after(60)
     assert report["state"] == "UNKNOWN" and "NVML does not start" in str(report["findings"])
+
+
+@pytest.mark.parametrize("status", [simgpu.NOT_SUPPORTED, simgpu.NO_PERMISSION])
+@pytest.mark.parametrize("names", [["symbol_errors", "symbol_ber"], ["integrity_errors"], list(simgpu.NVLINK5)],
+                         ids=["symbol", "integrity", "all"])
+def test_counters_that_used_to_answer_are_missed_while_the_link_is_up(monitor, gpus, names, status):
+    gpu = gpus.add("GB200")
+    monitor.show()
+    gpu.count(3, **dict.fromkeys(names, Refusal(status)))
+    for _ in range(2):
+        report = monitor.after(60)
+        assert report.outcome == ("UNKNOWN", "monitor.blind")
+        assert "gpu0:3" in report.finding("monitor.blind")["summary"]
+    gpu.state(simgpu.ASLEEP, 3)
+    assert monitor.after(60).outcome == ("OK",)

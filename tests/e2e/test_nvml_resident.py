@@ -1,5 +1,7 @@
 """The resident sampler reads a simulated GPU's bit errors by the minute, and all else in each sweep."""
 
+import fcntl
+
 import pytest
 import simgpu
 from monitor import wait_until
@@ -11,7 +13,7 @@ def gpus(host, monitor):
     gpus = Gpus(host, monitor.environment)
     gpus.add("GB200", 2)
     host.add_card()
-    monitor.configure(interval_s=0.2, deadline_s=120)
+    monitor.configure(interval_s=0.2, deadline_s=20)
     with monitor.resident():
         wait_until((monitor.state / "snapshot.json").exists)
         yield gpus
@@ -65,4 +67,21 @@ def test_bit_errors_are_not_carried_past_a_failure(monitor, gpus):
     for seconds in (60, 10):
         assert swept_after(monitor, seconds).port("gpu0:3")["errors"]["gap"]["reason"] == "failed"
     gpus[0].count(3, symbol_errors=0)
+    assert swept_after(monitor, 10).outcome == ("OK",)
+
+
+def test_errors_from_before_a_forget_do_not_count_after_it(monitor, gpus):
+    gpus[0].count(3, symbol_errors=100)
+    assert swept_after(monitor, 60).outcome == ("CRITICAL", "nvlink.ber")
+    gpus[0].count(3, symbol_errors=300)
+    assert monitor.run("linkhealth", "forget", "gpu0:3").returncode == 0
+    wait_until(lambda: monitor.show().outcome == ("OK",))
+    assert swept_after(monitor, 60).outcome == ("OK",)
+
+
+def test_bit_errors_are_read_at_once_after_a_sweep_that_could_not_look(monitor, gpus):
+    swept_after(monitor, 60)
+    with open(monitor.state / "locks/nvml.worker.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "monitor.timeout" in swept_after(monitor, 10).codes
     assert swept_after(monitor, 10).outcome == ("OK",)

@@ -129,6 +129,43 @@ def test_each_faulty_object_is_reported_and_costs_no_other(example, folder, host
     assert {port["label"]: port["state"] for port in report["ports"]} == {"mlx5_0:1": "OK", "uplink": "OK"}
 
 
+@pytest.fixture
+def site_says(folder, host, monitor):
+    """Gives the report after a site reader has answered with one port."""
+    host.add_card()
+    monitor.configure(site=[build(folder, "echo", "#include <stdio.h>\n" + reader(
+        f'static char all[999]; FILE* in = fopen("{folder}/said", "r"); *text = fgets(all, 999, in); fclose(in)'))])
+
+    def say(**port):
+        (folder / "said").write_text(json.dumps({"ports": [{"label": "uplink", **port}]}))
+        return monitor.after(60)
+    return say
+
+
+UP = {"value": {"state": "up"}}
+
+
+@pytest.mark.parametrize("port, words", [
+    (dict(link={"state": "down"}), 'unknown key "state"'), (dict(lnk=UP), 'unknown key "lnk"'),
+    (dict(link={"value": {"state": "DOWN"}}), 'unexpected value for "state"'),
+    (dict(link=UP, counters={"value": {"totals": {"link_downs": "9"}}}), 'unexpected value for "link_downs"')])
+def test_a_mistake_in_a_site_readers_answer_is_named(site_says, port, words):
+    assert words in site_says(**port).finding("monitor.blind")["summary"]
+
+
+@pytest.mark.parametrize("left_out", ["link", "errors"])
+def test_a_group_that_a_site_reader_stops_giving_is_missed(site_says, left_out):
+    port = dict(link=UP, errors={"value": {"totals": {"symbol_errors": 0}}})
+    assert site_says(**port).outcome == ("OK",)
+    del port[left_out]
+    assert f"no longer gives its {left_out}" in site_says(**port).finding("monitor.blind")["summary"]
+
+
+def test_a_site_port_with_a_known_label_is_that_port(site_says):
+    port = site_says(label="mlx5_0:1", errors={"value": {"totals": {"symbol_errors": 0}}}).port()
+    assert (port["link"]["source"], port["errors"]["source"]) == ("sysfs", "site")
+
+
 @as_root
 def test_root_refuses_an_object_that_another_user_could_replace(example, folder, monitor):
     (folder / "open").mkdir()

@@ -28,7 +28,8 @@ void judge_vanished_ports(const HostCase& host, Findings& findings) {
         Finding finding{.code = "link.missing",
                         .state = State::critical,
                         .subject = port->label,
-                        .summary = fmt::format("was up at {}, and has been gone for {}", port->address, absence)};
+                        .summary = fmt::format("was up{}, and has been gone for {}",
+                                               port->address.empty() ? "" : " at " + port->address, absence)};
         if (all_at_once) {
             finding.subject = host.snapshot.host;
             finding.summary = fmt::format("all {} cards have been gone for {}", gone_cards.size(), absence);

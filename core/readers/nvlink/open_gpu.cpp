@@ -71,7 +71,7 @@ nvml::Answer<std::vector<Port>> OpenGpu::read_links(const ReadContext& context) 
     const bool due = context.uptime_s >= bit_errors_due_s_.value_or(0);
     const double share = bit_errors_due_s_ ? 1 : 1 - static_cast<double>(index_ % turns) / turns;
     if (due) bit_errors_due_s_ = context.uptime_s + share * due_after_s(context.settings.slow_interval_s);
-    return links_.read(due);
+    return links_.read(due || context.afresh);
 }
 
 void OpenGpu::read_fabric(Gpu& gpu) {

@@ -8,6 +8,7 @@
 #include "host/file_blocks.hpp"
 #include "host/shared_object.hpp"
 #include "host/trusted_code.hpp"
+#include "readers/site/misshapen.hpp"
 
 namespace linkhealth {
 namespace {
@@ -30,6 +31,7 @@ Result<SharedObject> load_site_object(const std::string& path) {
 // Takes away what only discovery, the history and the log readers may say.
 Result<> confine_fragment(Readings& fragment) {
     fragment.logs.clear();
+    for (Event& event : fragment.events) event.age_s = std::max(event.age_s, 0.0);
     for (Card& card : fragment.cards) {
         if (card.address.empty()) return fail("a card has no address");
         card.vendor_id = 0;
@@ -49,15 +51,11 @@ Result<Readings> decode_site_fragment(std::string_view text) {
     if (text.size() > max_fragment_bytes) return too_large("the text", max_fragment_bytes);
     const auto json = parse_json(text);
     if (!json) return fail(json.error());
-    std::optional<std::string> stranger;
     std::size_t longest = 0;
-    json->for_each_member([&](std::string_view key, JsonValue value) {
-        longest = std::max(longest, value.size());
-        if (std::ranges::count(Readings::field_names, key) == 0) stranger = shortened(printable(key), 80);
-    });
-    if (stranger) return fail("unknown key \"{}\"", *stranger);
+    json->for_each_member([&](std::string_view, JsonValue value) { longest = std::max(longest, value.size()); });
     if (longest > max_fragment_items)
         return fail("more cards, ports or events than the limit of {}", max_fragment_items);
+    if (const auto mistake = misshapen_member<Readings>(*json, "")) return fail("{}", *mistake);
     auto fragment = from_json<Readings>(*json);
     if (!fragment) return fragment;
     if (const auto confined = confine_fragment(*fragment); !confined) return fail(confined.error());
@@ -69,7 +67,8 @@ public:
     std::optional<Gap> read(Readings& found, const ReadContext& context) override {
         const std::string& path = context.settings.site.front();
         const auto gap = [&](Missing reason, const std::string& detail) {
-            return Gap{reason, detail, fmt::format("mend {}, or take it out of readers.site", path)};
+            return Gap{reason, detail,
+                       fmt::format("mend {}, or take it out of readers.site and linkhealth forget its ports", path)};
         };
         if (!object_) {
             auto loaded = load_site_object(path);
