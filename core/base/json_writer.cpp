@@ -1,6 +1,6 @@
 #include "base/json_writer.hpp"
 
-// Its checks of each token's place cost a tenth of the writing, and only the codec decides that order.
+// It would check each token's place, which no input has a say in.
 #define RAPIDJSON_ASSERT(condition) static_cast<void>(sizeof(condition))
 
 #include <rapidjson/prettywriter.h>

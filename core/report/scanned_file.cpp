@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "decode/log/log_scanner.hpp"
-#include "decode/log/unstamped_lines.hpp"
+#include "decode/log/tool_output_sieve.hpp"
 #include "host/file_blocks.hpp"
 
 namespace linkhealth {
@@ -15,7 +15,7 @@ Result<ScannedFile> scan_file(const std::string& path, const std::string& label,
     constexpr std::size_t max_streamed_sightings = 1'000'000;
     const bool may_be_endless = is_stream(path);
     LogScanner scanner(label);
-    UnstampedLines beside_log;
+    std::optional<ToolOutputSieve> sieve;
     ScannedFile file;
     std::size_t bytes_before_log = 0;
     bool flooded = false;
@@ -23,7 +23,8 @@ Result<ScannedFile> scan_file(const std::string& path, const std::string& label,
         if (!scanner.recognised()) {
             bytes_before_log = (file.bytes += block).size();
         } else if (file.bytes.size() - bytes_before_log <= max_bytes_beside_log) {
-            beside_log.sift(block, file.bytes);
+            if (!sieve) sieve.emplace(file.bytes);
+            sieve->sift(block, file.bytes);
         }
         scanner.feed(block);
         flooded = may_be_endless && scanner.sightings() > max_streamed_sightings;

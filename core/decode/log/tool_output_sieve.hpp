@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,9 +7,12 @@ namespace linkhealth {
 
 // Sifts from a log what may be a tool's output, saved in the same file: the lines without a time stamp, and
 // nvidia-smi's, which are understood behind a logger's prefix too.
-class UnstampedLines {
+class ToolOutputSieve {
 public:
-    // Takes the next bytes, cut anywhere. A line that began before the first call is kept.
+    // `kept` is what came before, unsifted. Its last line is kept to its end.
+    explicit ToolOutputSieve(std::string_view kept);
+
+    // Takes the next bytes, cut anywhere.
     void sift(std::string_view bytes, std::string& kept);
 
 private:
@@ -18,7 +20,7 @@ private:
 
     bool in_mid_line_ = true;
     bool keeping_ = true;
-    std::optional<bool> has_listed_gpus_;
+    bool has_listed_gpus_;
     std::string last_opening_;  // of a line with a stamp in brackets
 };
 
