@@ -27,11 +27,11 @@ def test_a_fault_and_its_ber_reach_influxdb(monitor, host, folder, influx):
     link = AgeingLink(host)
     with collectd(folder, aimed_at(monitor), influx, env=monitor.environment) as daemon:
         assert daemon.wait_until(lambda: daemon.stored(link.label, "raw_ber")) == pytest.approx(HEALTHY_BER, rel=1e-3)
-        assert daemon.stored(link.label, "state") == 0
+        daemon.wait_until(lambda: daemon.stored(link.label, "state") == 0)
         link.run()
         daemon.wait_until(lambda: daemon.stored(link.label, "finding_ber.raw_severity") == 3)
-        assert daemon.stored(link.label, "state") == daemon.stored("host", "state") == 2
-        assert daemon.stored(link.label, "raw_ber") == pytest.approx(FAULTY_BER, rel=1e-3)
+        daemon.wait_until(lambda: daemon.stored(link.label, "state") == daemon.stored("host", "state") == 2)
+        daemon.wait_until(lambda: daemon.stored(link.label, "raw_ber") == pytest.approx(FAULTY_BER, rel=1e-3))
         assert daemon.stored(link.label, "module_part_number=SIM-OSFP-400G") == 1
 
         types = influx.rows("collectd", 'SHOW TAG VALUES FROM linkhealth_value WITH KEY = "type"')
@@ -65,7 +65,9 @@ def test_a_bad_cable_of_the_fabric_reaches_influxdb_and_is_notified(monitor, fol
     cable = "gpu3_mlx5_0:1_<->_leaf:3"
     with collectd(folder, f'Input "{folder}/scan"\nConfig "{monitor.config}"', influx, "scanner") as daemon:
         assert daemon.wait_until(lambda: daemon.stored(cable, "finding_link.width_severity")) == 2
-        assert [daemon.stored("host", f"fabric_{name}") for name in ("state", "cables", "bad_cables")] == [1, 3, 1]
+        # One reading's values come in several packets.
+        names = ("fabric_state", "fabric_cables", "fabric_bad_cables")
+        daemon.wait_until(lambda: [daemon.stored("host", name) for name in names] == [1, 3, 1])
     [(severity, subject, message)] = daemon.notifications("link.width")
     assert (severity, subject) == ("WARNING", cable) and "runs at 1X" in message
 

@@ -1,6 +1,7 @@
 """Logs through the built programs. All lines are synthesised."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -72,7 +73,11 @@ def test_a_quiet_log_is_ok_and_prose_is_not_a_log(folder):
     assert judge(folder, f"Yesterday we saw {LINK_DOWN} twice.\n").outcome == ("UNKNOWN", "monitor.blind")
 
 
-def test_a_log_past_the_size_limit_is_streamed_in_constant_memory():
+def test_a_log_past_the_size_limit_is_streamed_in_constant_memory(monkeypatch):
+    # ASan would hold on to freed blocks and stack frames.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "")
+                       + ":quarantine_size_mb=0:detect_stack_use_after_return=0")
+
     def peak_kib(mebibytes):
         block = b"[ 9000.000000] usb 1-1: new device, and a few more words to fill\n" * 16384
         with subprocess.Popen([BIN / "linkhealth", "show", "--json", "--timeout", "120", "--input", "-"],
