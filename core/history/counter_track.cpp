@@ -176,6 +176,11 @@ void CounterTrack::annotate(Counters& counters, double now_s, double quiet_s) {
 
 void CounterTrack::mark_lost(Group<Counters>& group, std::string_view this_boot) const {
     if (boot_id != this_boot || source != group.source) return;
+    // Counting is far cheaper than looking each up.
+    const auto given = std::ranges::count_if(
+        group->totals, [](const auto& total) { return total.second && !counter::is_only_exported(total.first, true); });
+    if (given == std::ranges::count_if(baselines, [](const Baseline& baseline) { return bool(baseline.value); }))
+        return;
     for (std::size_t i = 0; i < std::min(names.size(), baselines.size()); ++i) {
         if (baselines[i].value) group->totals.emplace(names[i], Missing::stale);
     }

@@ -71,7 +71,7 @@ struct CounterTrack {
     // Adds the windows, drops and so on to the counters that they are about. A total that has failed, and could once
     // be read, becomes stale.
     void annotate(Counters& counters, double now_s, double quiet_s);
-    // Adds, as stale, each total that this source has given since the boot and now leaves out.
+    // For an NVLink. Adds, as stale, each total that this source has given since the boot and now leaves out.
     void mark_lost(Group<Counters>& group, std::string_view this_boot) const;
     // After a repair: neither the windows nor the device's totals speak of the link as it is now.
     void start_over();

@@ -15,9 +15,7 @@ Result<Snapshot> load_snapshot(const std::string& path) {
     return text ? decode_snapshot(*text) : fail(text.error());
 }
 
-Result<> store_snapshot(const std::string& path, const Snapshot& snapshot) {
-    return replace_file(path, encode_snapshot(snapshot), 0644);
-}
+Result<> store_snapshot(const std::string& path, std::string_view json) { return replace_file(path, json, 0644); }
 
 Reading<double> snapshot_age_s(const Snapshot& snapshot, const Moment& now) {
     if (!snapshot.taken || !now.follows(*snapshot.taken)) return Missing::stale;

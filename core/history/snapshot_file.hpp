@@ -12,7 +12,7 @@ inline constexpr double oldest_usable_snapshot_s = 180;
 // Root reads none that another user could have written.
 Result<Snapshot> load_snapshot(const std::string& path);
 // Readable by all, and never seen in part.
-Result<> store_snapshot(const std::string& path, const Snapshot& snapshot);
+Result<> store_snapshot(const std::string& path, std::string_view json);
 
 // Stale for one of another boot.
 Reading<double> snapshot_age_s(const Snapshot& snapshot, const Moment& now);

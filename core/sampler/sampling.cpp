@@ -14,6 +14,7 @@
 #include "host/signals.hpp"
 #include "host/trusted_path.hpp"
 #include "sampler/sampler.hpp"
+#include "sampler/snapshot_encoder.hpp"
 
 namespace linkhealth {
 namespace {
@@ -113,7 +114,7 @@ private:
             sampler_.sweep({afresh ? Freshness::all_readers : Freshness::due_readers, readers.deadline_s,
                             0.8 * std::max(readers.interval_s, afresh ? 10.0 : 0.0), signals.descriptor()});
         note_readers_refusals(snapshot);
-        const auto published = store_snapshot(places_.resident_snapshot(), snapshot);
+        const auto published = store_snapshot(places_.resident_snapshot(), encoder_.encode(snapshot));
         if (!published)
             snapshot.troubles.push_back({"snapshot", {Missing::failed, "not published: " + published.error().message}});
         log_changes(snapshot, logged_, log_);
@@ -136,6 +137,7 @@ private:
     Config config_;
     const std::function<void(std::string_view)>& log_;
     Sampler sampler_;
+    SnapshotEncoder encoder_;
     std::set<std::string> logged_;
 };
 
@@ -169,7 +171,7 @@ Result<Snapshot> sample_once(const Places& places, const Config& config, const S
     if (signals.take()) return fail("interrupted");
     note_readers_refusals(snapshot);
     if (!lock) note_refusal(snapshot, "state directory", lock.error().message);
-    const auto published = lock ? store_snapshot(places.own_snapshot(), snapshot) : Result<>();
+    const auto published = lock ? store_snapshot(places.own_snapshot(), encode_snapshot(snapshot)) : Result<>();
     if (!published)
         snapshot.troubles.push_back({"snapshot", {Missing::failed, "not stored: " + published.error().message}, false});
     return snapshot;
